@@ -1,0 +1,33 @@
+package fork
+
+import (
+	"math/big"
+
+	"github.com/ethereum/go-ethereum/common"
+
+	"github.com/chaintool-go/chaintool/evm/chain"
+)
+
+// Options adjusts a run. The zero value predicts the next block.
+type Options struct {
+	// Block is the state to start from. The messages run as the first of the block after it.
+	Block     chain.BlockRef
+	Overrides map[common.Address]Override
+	// Time replaces the block's timestamp, unless it is 0.
+	Time uint64
+	// EstimateGas fills in [Tx.GasLimit].
+	EstimateGas bool
+	// RecordReads fills in [Tx.Reads].
+	RecordReads bool
+	// Probes chooses calls to make before and after. It also sees runs on guessed state, so
+	// that the state which the probes need is fetched together with the messages'.
+	Probes func(*Result) []Probe
+}
+
+// Override replaces parts of an account before the run. Nil fields stay as they are.
+type Override struct {
+	Balance *big.Int
+	Nonce   *uint64
+	Code    []byte
+	Storage map[common.Hash]common.Hash
+}
