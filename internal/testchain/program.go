@@ -1,0 +1,32 @@
+package testchain
+
+import (
+	"fmt"
+	"os"
+	"slices"
+)
+
+// Program runs the body of a benchmark program, and then stops whatever it started.
+func Program(body func(TB)) {
+	p := &program{}
+	defer p.stop()
+	body(p)
+}
+
+type program struct{ cleanups []func() }
+
+func (p *program) Helper() {}
+
+func (p *program) Cleanup(f func()) { p.cleanups = append(p.cleanups, f) }
+
+func (p *program) Fatalf(format string, args ...any) {
+	fmt.Fprintf(os.Stderr, format+"\n", args...)
+	p.stop()
+	os.Exit(1)
+}
+
+func (p *program) stop() {
+	for _, cleanup := range slices.Backward(p.cleanups) {
+		cleanup()
+	}
+}
