@@ -1,0 +1,57 @@
+package abi
+
+import (
+	"encoding/hex"
+	"strings"
+
+	"github.com/ethereum/go-ethereum/common"
+
+	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/text"
+)
+
+const hexDigits = "0123456789abcdefABCDEF"
+
+// ParseAddress reads 0x and 40 hex digits. Mixed case must be a valid EIP-55 checksum.
+func ParseAddress(s string) (common.Address, error) {
+	s = strings.TrimSpace(s)
+	if !hasHexPrefix(s) || !common.IsHexAddress(s) {
+		return common.Address{}, fault.New(fault.InvalidInput, "Give 0x and 40 hex digits.", "%s is not an address", text.Quote(s, 70))
+	}
+	address, digits := common.HexToAddress(s), s[2:]
+	if digits != strings.ToLower(digits) && digits != strings.ToUpper(digits) && digits != address.Hex()[2:] {
+		// The error does not offer the checksum of what may be a mistyped address.
+		return common.Address{}, fault.New(fault.InvalidInput, "A character may be mistyped: copy the address again from its source.",
+			"address %s has a wrong checksum", s)
+	}
+	return address, nil
+}
+
+// LooksLikeAddress reports whether s was meant as a hex address, valid or not, rather than as a
+// name ("0xabc.eth") or a symbol ("0xBTC").
+func LooksLikeAddress(s string) bool {
+	s = strings.TrimSpace(s)
+	if hasHexPrefix(s) {
+		return !strings.Contains(s, ".") && (len(s) > 20 || strings.Trim(s[2:], hexDigits) == "")
+	}
+	return common.IsHexAddress(s)
+}
+
+// ParseHex reads 0x and an even number of hex digits.
+func ParseHex(s string) ([]byte, error) {
+	const advice = `Give 0x and two hex digits for each byte; "0x" is empty.`
+	s = strings.TrimSpace(s)
+	if !hasHexPrefix(s) {
+		return nil, fault.New(fault.InvalidInput, advice, "%s does not start with 0x", text.Quote(s, 40))
+	}
+	if rest := strings.TrimLeft(s[2:], hexDigits); rest != "" {
+		return nil, fault.New(fault.InvalidInput, advice, "%s is not hex, from character %d", text.Quote(s, 40), len(s)-len(rest)+1)
+	}
+	data, err := hex.DecodeString(s[2:])
+	if err != nil {
+		return nil, fault.Wrap(err, fault.InvalidInput, advice, "%s has an odd number of hex digits", text.Quote(s, 40))
+	}
+	return data, nil
+}
+
+func hasHexPrefix(s string) bool { return strings.HasPrefix(s, "0x") || strings.HasPrefix(s, "0X") }
