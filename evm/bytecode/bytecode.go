@@ -36,8 +36,6 @@ type Result struct {
 	Partial bool
 	// Delegates is set when a DELEGATECALL is reachable.
 	Delegates bool
-	// Creation is set when the input was creation code; the rest describes the code it deploys.
-	Creation bool
 }
 
 // Function is one entry of the dispatcher.
@@ -71,7 +69,21 @@ func Analyze(code []byte) (*Result, error) {
 	if err := refusal(code); err != nil {
 		return nil, err
 	}
-	return &Result{}, nil
+	var result *Result
+	withMachine(code, func(m *machine, complete bool) { result = m.analyze(complete) })
+	return result, nil
+}
+
+// Runtime returns the code that creation code deploys, and reports whether code is creation code.
+// Immutables are left as zeros.
+func Runtime(code []byte) (deployed []byte, ok bool) {
+	if refusal(code) == nil {
+		withMachine(code, func(m *machine, _ bool) { deployed, ok = m.deployed, m.deployed != nil && len(m.entries) == 0 })
+	}
+	if !ok {
+		return code, false
+	}
+	return deployed, true
 }
 
 func refusal(code []byte) error {

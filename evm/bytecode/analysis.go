@@ -1,0 +1,175 @@
+package bytecode
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"slices"
+	"sync"
+)
+
+// Work is counted in fuel, of which a plain instruction takes one unit.
+const (
+	routineFuel  = 250_000
+	contractFuel = 4_000_000
+)
+
+// findings is what has been learnt of the contract as a whole.
+type findings struct {
+	fallback routine
+	receives bool
+	entries  []entry
+	entered  map[uint32]struct{}
+	events   map[[32]byte]*signal
+	errors   map[uint32]*signal
+	// deployed is the part of the code that is returned, as creation code does.
+	deployed []byte
+}
+
+// routine is what has been learnt of one function.
+type routine struct {
+	root            *slot
+	slots           int
+	inputs, outputs []typ
+	effects         effect
+
+	refusesEther, succeeds bool
+	// lost is set when a path jumped to a place that is not known, or the fuel ran out.
+	lost bool
+	// callers says how successful paths checked the caller; open is set if one did not.
+	callers facts
+	open    bool
+	// getter and constant are set when the one path returns stored words, or constants.
+	getter, constant bool
+	// leftover is set when a return address is left on the stack, as solc's own getters leave one.
+	leftover bool
+	emits    [][32]byte
+	raises   []uint32
+	messages []string
+
+	forks, calls, returns int
+	// callee names the function that was called last, or is 0.
+	callee uint64
+	// index is the value that was last checked to be under a constant, bound.
+	index *value
+	bound int
+	// arrayStart is where a decoder last began an array.
+	arrayStart int
+}
+
+// untouched reports whether the function has yet to do anything but decode.
+func (r *routine) untouched() bool { return r.effects&^(readsCode|readsImmutable) == 0 }
+
+var machines sync.Pool
+
+// withMachine explores the dispatcher of code, and hands over the machine for the rest.
+func withMachine(code []byte, use func(m *machine, complete bool)) {
+	m, _ := machines.Get().(*machine)
+	if m == nil {
+		m = &machine{shapes: opcodeShapes()}
+		m.named = map[uint64]*variable{}
+		m.entered, m.events, m.errors = map[uint32]struct{}{}, map[[32]byte]*signal{}, map[uint32]*signal{}
+	}
+	m.load(code)
+	m.values.used, m.writes.used, m.variables.used, m.spent, m.epoch = 0, 0, 0, 0, 0
+	m.wides, m.stacks, m.links = m.wides[:0], m.stacks[:0], m.links[:0]
+	m.findings = findings{entries: m.entries[:0], entered: m.entered, events: m.events, errors: m.errors}
+	clear(m.named)
+	clear(m.entered)
+	clear(m.events)
+	clear(m.errors)
+	m.fn = &m.fallback
+	use(m, m.explore(fork{}, routineFuel))
+	m.code, m.deployed = nil, nil
+	machines.Put(m)
+}
+
+func (m *machine) analyze(complete bool) *Result {
+	// Beside a dispatcher, a comparison with msg.sig is the fallback's own business.
+	if slices.ContainsFunc(m.entries, func(e entry) bool { return !e.aligned }) {
+		for i, e := range m.entries {
+			if e.aligned {
+				complete = m.explore(m.entries[i].start, m.share(len(m.entries))) && complete
+			}
+		}
+		m.entries = slices.DeleteFunc(m.entries, func(e entry) bool { return e.aligned })
+	}
+	slices.SortFunc(m.entries, func(a, b entry) int { return cmp.Compare(a.selector, b.selector) })
+
+	routines := make([]routine, len(m.entries))
+	values, writes, wides, stacks := m.values.used, m.writes.used, len(m.wides), len(m.stacks)
+	for i, e := range m.entries {
+		m.values.used, m.writes.used, m.wides, m.stacks = values, writes, m.wides[:wides], m.stacks[:stacks]
+		m.fn = &routines[i]
+		m.slots.used = 0
+		root := m.slots.next()
+		*root = slot{children: root.children[:0], groups: root.groups[:0]}
+		m.fn.root, m.fn.refusesEther = root, e.start.facts&refusesEther != 0
+		e.start.checks = 0
+		if !m.explore(e.start, m.share(len(m.entries)-i)) {
+			m.fn.lost, complete = true, false
+		}
+		m.fn.inputs = m.inputs()
+	}
+	m.propagate()
+	return m.result(routines, complete && m.spent <= contractFuel)
+}
+
+// share is the fuel for the next of so many routines: it leaves some for each of the others.
+func (m *machine) share(routines int) int {
+	left := contractFuel - m.spent
+	return max(0, min(routineFuel, left, 8*left/(routines+7)))
+}
+
+func (m *machine) result(routines []routine, complete bool) *Result {
+	r := &Result{
+		Compiler: m.compiler(), Fallback: m.fallback.succeeds, Receive: m.receives, Partial: !complete,
+		Delegates: m.fallback.effects&delegates != 0, Functions: make([]Function, len(routines)),
+	}
+	for i := range routines {
+		fn := &routines[i]
+		r.Delegates = r.Delegates || fn.effects&delegates != 0
+		r.Functions[i] = Function{
+			Selector: selectorBytes(m.entries[i].selector), Inputs: m.spell(fn.inputs), Outputs: m.spell(fn.outputs),
+			StateMutability: m.mutability(fn), Behaviour: fn.behaviour(),
+		}
+	}
+	for topic, s := range m.events {
+		r.Events = append(r.Events, Event{Topic: topic, Indexed: s.indexed, Data: m.spell(s.types)})
+	}
+	for selector, s := range m.errors {
+		r.Errors = append(r.Errors, Error{Selector: selectorBytes(selector), Inputs: m.spell(s.types)})
+	}
+	slices.SortFunc(r.Events, func(a, b Event) int { return bytes.Compare(a.Topic[:], b.Topic[:]) })
+	slices.SortFunc(r.Errors, func(a, b Error) int { return bytes.Compare(a.Selector[:], b.Selector[:]) })
+	return r
+}
+
+func selectorBytes(selector uint32) (b [4]byte) {
+	binary.BigEndian.PutUint32(b[:], selector)
+	return b
+}
+
+func (m *machine) mutability(fn *routine) string {
+	switch {
+	case !fn.refusesEther:
+		return "payable"
+	case fn.effects&writes != 0, len(fn.outputs) == 0 && fn.returns == 0:
+		return "nonpayable"
+	case fn.effects&(reads|readsImmutable) != 0, len(fn.inputs) == 0, m.vyper:
+		return "view"
+	}
+	return "pure"
+}
+
+// noteDeployed remembers the code that a RETURN hands back, if it is a copy of part of this code.
+func (m *machine) noteDeployed(start, size *value) {
+	for w := m.memory; w != nil && size.has(small); w = w.previous {
+		m.fuel--
+		if w.op == opCodecopy && w.address == start.sum && w.value.below(MaxSize) && w.value.sum+w.size <= uint64(len(m.code)) {
+			// Vyper returns its immutables after the code; zeros stand in for them.
+			m.deployed = m.code[w.value.sum : w.value.sum+w.size]
+			return
+		}
+	}
+}

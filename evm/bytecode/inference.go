@@ -1,0 +1,288 @@
+package bytecode
+
+import "math/bits"
+
+// maxVariables bounds the variables and the links that one contract may have.
+const maxVariables = 1 << 16
+
+// inference settles the types that compile alike, such as uint256 and bytes32, from how words are
+// used anywhere in the contract.
+type inference struct {
+	variables arena[variable]
+	slots     arena[slot]
+	// named holds the variables that functions share: storage words, mapping keys, and the
+	// parameters of events and of calls.
+	named map[uint64]*variable
+	links [][2]*variable
+	text  []byte
+}
+
+// variable is a place that holds words of one type.
+type variable struct {
+	// slot is set for an argument, while its function is explored.
+	slot *slot
+	uses uses
+	// word is the type that the code shows, or that linked variables do.
+	word, vote word
+	// decoded is set for an argument that was loaded before the function's body began.
+	decoded bool
+}
+
+type uses uint16
+
+const (
+	numeric   uses = 1 << iota // in arithmetic, or an ordering
+	signedUse                  // in signed arithmetic
+	digest                     // a hash, or where one is expected
+	bitwise                    // cut into bytes, or combined bit by bit
+	compared                   // with a small constant
+	stored                     // written to storage
+	key                        // the key of a mapping
+	hashed                     // part of what is hashed
+	passed                     // to another contract
+	emitted                    // in an event
+	doubled                    // as the length of a string is, to be stored
+	textual                    // known to be text
+	inStorage                  // the variable is a storage word
+	equated                    // compared with an unknown word
+)
+
+func (m *machine) newVariable() *variable {
+	v := m.variables.next()
+	*v = variable{}
+	m.fuel -= 8
+	return v
+}
+
+// shared returns the variable with this name, or nil when there are too many.
+func (m *machine) shared(name uint64) *variable {
+	m.fuel -= 4
+	v := m.named[name]
+	if v == nil && len(m.named) < maxVariables {
+		v = m.newVariable()
+		m.named[name] = v
+	}
+	return v
+}
+
+func (m *machine) used(v *value, how uses) {
+	if v.from != nil {
+		v.from.uses |= how
+	}
+}
+
+// flow notes that a value goes to a variable, which so has its type.
+func (m *machine) flow(v *value, to *variable, how uses) {
+	m.used(v, how)
+	switch {
+	case to == nil || v.from == to:
+	case v.from != nil:
+		if link := [2]*variable{v.from, to}; len(m.links) < maxVariables && (len(m.links) == 0 || m.links[len(m.links)-1] != link) {
+			m.links = append(m.links, link)
+		}
+	default:
+		switch w := m.evident(v); {
+		case w == word{fixedBytes, 32}:
+			to.uses |= digest
+		case w == word{signed, 32}:
+			to.uses |= signedUse
+		case w.kind == unsigned:
+			to.uses |= numeric
+		case m.vyper && w.known():
+			to.word = w
+		}
+	}
+}
+
+// observe notes how the operation v uses the variables among its operands.
+func (m *machine) observe(v *value) {
+	a, b := v.a, v.b
+	var how uses
+	switch v.op {
+	case opMul, opDiv:
+		if how = numeric; m.powerOfTwo(b) >= 8 && m.powerOfTwo(b)%8 == 0 {
+			how = 0 // a shift, in code from before there were shifts
+		} else if v.op == opMul && b.equals(2) {
+			how |= doubled
+		}
+	case opAdd:
+		if how = numeric; a.sum == b.sum {
+			how |= doubled
+		}
+	case opMod, opExp:
+		how = numeric
+	case opSub:
+		if a.from != b.from && !m.onlyTested() {
+			how = numeric
+		} else {
+			m.equate(a, b)
+		}
+	case opLt:
+		if how = numeric; m.vyper && (a.has(known) || b.has(known)) {
+			how = compared
+		}
+	case opSlt, opSdiv, opSmod, opSar:
+		if !v.has(ofSize) {
+			how = signedUse
+		}
+	case opEq, opXor:
+		m.equate(a, b)
+	case opByte:
+		m.used(a, bitwise)
+		m.used(b, numeric)
+	case opShl, opShr:
+		if m.used(b, numeric); v.op == opShl && b.equals(1) {
+			m.used(a, doubled)
+		}
+	case opAnd, opSignextend:
+		w := m.cleanup(v)
+		if a.from != nil && w.known() && (a.from.slot != nil || w.bytes == 32) {
+			if v.from = a.from; a.has(raw) {
+				m.cleaned(a, w)
+			}
+			if w == (word{fixedBytes, 32}) {
+				a.from.uses |= digest
+			}
+		}
+	}
+	m.used(a, how)
+	m.used(b, how)
+}
+
+// onlyTested reports whether the result of the current instruction goes straight into a branch,
+// as when the optimiser subtracts to test for inequality.
+func (m *machine) onlyTested() bool {
+	next := m.code[min(m.pc+1, len(m.code)):]
+	return len(next) > 3 && next[0] == opPush2 && next[3] == opJumpi
+}
+
+func (m *machine) equate(a, b *value) {
+	if a.from == nil {
+		a, b = b, a
+	}
+	if a.from != b.from {
+		m.flow(b, a.from, 0)
+		if !b.has(known) {
+			m.used(a, equated)
+		}
+	}
+}
+
+// evident returns the type that the making of a value shows, if any.
+func (m *machine) evident(v *value) word {
+	if w := m.cleanup(v); w.known() {
+		return w
+	}
+	switch v.op {
+	case opLt, opSlt, opEq, opIszero, opCall, opStaticcall, opDelegatecall:
+		return word{boolean, 1}
+	case opCaller, opAddress, opOrigin, opCoinbase, opCreate, opCreate2:
+		return word{address, 20}
+	case opKeccak, opBlockhash, opExtcodehash, opBlobhash:
+		return word{fixedBytes, 32}
+	case opSdiv, opSmod, opSar:
+		return word{signed, 32}
+	}
+	if v.has(known) {
+		return m.literal(v)
+	}
+	switch v.op {
+	case opAdd, opSub, opMul, opDiv, opMod, opExp, opAddmod, opMulmod, opTimestamp, opNumber, opCallvalue, opBalance,
+		opSelfbalance, opChainid, opGas, opGasprice:
+		return word{unsigned, 32}
+	}
+	return word{}
+}
+
+// literal guesses the type of a constant from its bits.
+func (m *machine) literal(v *value) word {
+	n := m.numberOf(v)
+	set := 0
+	for _, limb := range n {
+		set += bits.OnesCount64(limb)
+	}
+	switch length := n.BitLen(); {
+	case length == 0:
+		return word{}
+	case set == 256:
+		return word{unsigned, 32}
+	case n[3] == ^uint64(0) && n[2] == ^uint64(0):
+		return word{signed, 32}
+	case length > 232 && set < 200 && set > 1:
+		return word{fixedBytes, 32}
+	case length > 144 && length <= 160 && set > 50 && set < 130 && trailingZeros(&n) < 16:
+		return word{address, 20}
+	}
+	return word{unsigned, 32}
+}
+
+// own is the type that a variable's own uses show.
+func (v *variable) own() word {
+	switch {
+	case v.word.known():
+		return v.word
+	case v.uses&signedUse != 0:
+		return word{signed, 32}
+	case v.uses&digest != 0 && (v.uses&numeric == 0 || v.uses&inStorage == 0):
+		return word{fixedBytes, 32}
+	case v.uses&numeric != 0:
+		return word{unsigned, 32}
+	case v.uses&bitwise != 0:
+		return word{fixedBytes, 32}
+	}
+	return word{}
+}
+
+// propagate gives each variable without evidence the type of the nearest one that has some.
+func (m *machine) propagate() {
+	for i := range m.variables.used {
+		v := m.variables.at(i)
+		v.word = v.own()
+	}
+	for round, changed := 0, true; changed && round < 8; round++ {
+		changed = false
+		for _, link := range m.links {
+			for i, to := range link {
+				if from := link[1-i]; from.word.known() && !to.word.known() && (!to.vote.known() || from.word.kind == unsigned) {
+					to.vote, changed = from.word, true
+				}
+			}
+		}
+		for _, link := range m.links {
+			for _, v := range link {
+				if !v.word.known() {
+					v.word = v.vote
+				}
+			}
+		}
+	}
+}
+
+// settle decides the type of a word once the whole contract is explored.
+func (m *machine) settle(t typ) word {
+	w := t.word
+	if w.kind == address && t.from != nil && t.from.uses&numeric != 0 && t.from.slot != nil && !m.vyper {
+		return word{unsigned, 20}
+	}
+	if w.known() {
+		return w
+	}
+	if t.from != nil && t.from.word.known() {
+		w = t.from.word
+		if w.bytes == 32 || m.vyper && t.from.slot == nil {
+			return w
+		}
+		if w.kind == signed || w.kind == fixedBytes {
+			return word{w.kind, 32}
+		}
+	}
+	return t.guess
+}
+
+// isText decides between string and bytes.
+func (m *machine) isText(t typ) bool {
+	if t.from == nil || t.from.slot == nil {
+		return t.guess.kind != fixedBytes
+	}
+	return t.from.uses&(doubled|textual) != 0
+}

@@ -1,0 +1,80 @@
+package bytecode
+
+// maxHashed is how many words of a hash's input are looked at.
+const maxHashed = 16
+
+// keccak returns a hash. For the location of a mapping's value, a is the mapping and b the key;
+// for the start of an array's elements, a is the array.
+func (m *machine) keccak(start, size *value) *value {
+	v := m.unknown(opKeccak)
+	words := 0
+	if size.below(32*maxHashed + 1) {
+		words = int(size.sum+31) / 32
+	}
+	var input [maxHashed]*value
+	for i := range words {
+		input[i], _ = m.read(start.sum + uint64(32*i))
+	}
+	scratch := start.equals(0) || m.vyper && start.equals(0xc0)
+	switch {
+	case scratch && size.equals(64) && input[0] != nil && input[1] != nil:
+		if v.a, v.b = input[1], input[0]; m.vyper {
+			v.a, v.b = v.b, v.a
+		}
+		v.sum = fingerprint(opKeccak, v.a.sum, v.b.sum)
+	case scratch && size.equals(32) && input[0] != nil:
+		v.a, v.sum = input[0], fingerprint(opKeccak, input[0].sum, 0)
+	default:
+		for _, w := range input[:words] {
+			if w != nil {
+				m.used(w, hashed)
+			}
+		}
+		if size.has(raw) {
+			m.used(size, hashed)
+		}
+	}
+	return v
+}
+
+func (m *machine) sload(op byte, location *value) *value {
+	v := m.unknown(opSload)
+	v.a, v.from = location, m.storageWord(op, location)
+	return v
+}
+
+// storageWord returns the variable for all the words that a location stands for, whatever its keys.
+func (m *machine) storageWord(space byte, location *value) *variable {
+	v := m.shared(mix(m.layout(location, 6), uint64(space)))
+	if v != nil {
+		v.uses |= inStorage
+	}
+	return v
+}
+
+// layout names a storage location without its keys and indexes, and notes the keys' use.
+func (m *machine) layout(v *value, depth int) uint64 {
+	m.fuel--
+	switch {
+	case v.has(known):
+		return v.sum
+	case depth == 0:
+	case v.op == opKeccak && v.b != nil:
+		mapping := mix(m.layout(v.a, depth-1), opKeccak)
+		if v.turns == 0 { // once for each hash
+			v.turns = 1
+			m.flow(v.b, m.shared(mix(mapping, 1)), key)
+		}
+		return mapping
+	case v.op == opKeccak && v.a != nil:
+		return mix(m.layout(v.a, depth-1), opAdd)
+	case v.op == opAdd && v.b.below(maxWords):
+		return m.layout(v.a, depth-1) + v.b.sum
+	case v.op == opAdd:
+		if base := v.b.withoutOffset(); base.op == opKeccak || base.has(known) {
+			return m.layout(v.b, depth-1)
+		}
+		return m.layout(v.a, depth-1)
+	}
+	return v.sum
+}
