@@ -1,0 +1,30 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+
+	"github.com/chaintool-go/chaintool/action"
+)
+
+// unfurl describes a contract for the previews of links to its page, within the visitor's limits.
+func (s *Server) unfurl(kit *action.Kit) func(ctx context.Context, chain, address string) (title, description string) {
+	type contract struct {
+		Name       string
+		Token      struct{ Symbol string }
+		Provenance struct{ Confidence string }
+	}
+	return func(ctx context.Context, chain, address string) (string, string) {
+		if s.rates.take(ctx, http.Header{}, clientOf(ctx)) != nil {
+			return "", ""
+		}
+		c, err := action.Run[contract](ctx, kit, "resolve_abi", map[string]string{"chain": chain, "address": address})
+		if err != nil {
+			return "", ""
+		}
+		return fmt.Sprintf("%s on %s", cmp.Or(c.Token.Symbol, c.Name, "Contract"), chain),
+			fmt.Sprintf("Read %s, or prepare a call to it. Its ABI is %s.", address, c.Provenance.Confidence)
+	}
+}
