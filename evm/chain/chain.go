@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/ethereum/go-ethereum/common"
+
+	"github.com/chaintool-go/chaintool/evm/abi"
 )
 
 // Family groups chains whose execution and fees differ from Ethereum's in the same way.
@@ -32,10 +34,7 @@ type Chain struct {
 	Name    string // short and lower case, as users type it
 	Title   string
 	Aliases []string
-	Coin    struct {
-		Symbol   string
-		Decimals uint8
-	}
+	Coin    abi.Unit
 	// Explorer is the base URL of a block explorer, or empty.
 	Explorer string
 	// Multicall3 is the zero address where none is known.

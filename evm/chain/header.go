@@ -78,3 +78,18 @@ func (b *Block) UnmarshalJSON(data []byte) error {
 	body := struct{ Transactions *[]Transaction }{&b.Transactions}
 	return json.Unmarshal(data, &body)
 }
+
+// HeaderRequest asks for a block's header. If there is no such block, its Err is [Pruned].
+func HeaderRequest(into *Header, block BlockRef) Request { return blockRequest(into, block, false) }
+
+// BlockRequest is [HeaderRequest] with whole transactions.
+func BlockRequest(into *Block, block BlockRef) Request { return blockRequest(into, block, true) }
+
+func blockRequest(into any, block BlockRef, whole bool) Request {
+	request := NewRequest(into, "eth_getBlockByNumber", block, whole)
+	if hash, ok := block.Hash(); ok {
+		request = NewRequest(into, "eth_getBlockByHash", hash, whole)
+	}
+	request.Expected = true
+	return request
+}
