@@ -22,12 +22,18 @@ type findings struct {
 	entered  map[uint32]struct{}
 	events   map[[32]byte]*signal
 	errors   map[uint32]*signal
+	// validates is set once a decoder is seen to reject dirty words, as ABI coder v2 does.
+	validates bool
+	// lateCleaning is positive if addresses are cleaned more often on use than on decoding, as they
+	// are before solc 0.4.5.
+	lateCleaning int
 	// deployed is the part of the code that is returned, as creation code does.
 	deployed []byte
 }
 
 // routine is what has been learnt of one function.
 type routine struct {
+	selector        uint32
 	root            *slot
 	slots           int
 	inputs, outputs []typ
@@ -53,6 +59,10 @@ type routine struct {
 	// index is the value that was last checked to be under a constant, bound.
 	index *value
 	bound int
+	// readsRawData is set once the function checks the size of msg.data, to read more than arguments.
+	readsRawData bool
+	// exit is the outermost return address that a reverting path held.
+	exit uint64
 	// arrayStart is where a decoder last began an array.
 	arrayStart int
 }
@@ -104,10 +114,13 @@ func (m *machine) analyze(complete bool) *Result {
 		m.slots.used = 0
 		root := m.slots.next()
 		*root = slot{children: root.children[:0], groups: root.groups[:0]}
-		m.fn.root, m.fn.refusesEther = root, e.start.facts&refusesEther != 0
+		m.fn.selector, m.fn.root, m.fn.refusesEther = e.selector, root, e.start.facts&refusesEther != 0
 		e.start.checks = 0
 		if !m.explore(e.start, m.share(len(m.entries)-i)) {
 			m.fn.lost, complete = true, false
+		}
+		if !m.fn.succeeds && !m.fn.lost && m.fn.exit != 0 && !m.vyper {
+			m.exploreEncoder(e.start)
 		}
 		m.fn.inputs = m.inputs()
 	}
@@ -130,7 +143,7 @@ func (m *machine) result(routines []routine, complete bool) *Result {
 		fn := &routines[i]
 		r.Delegates = r.Delegates || fn.effects&delegates != 0
 		r.Functions[i] = Function{
-			Selector: selectorBytes(m.entries[i].selector), Inputs: m.spell(fn.inputs), Outputs: m.spell(fn.outputs),
+			Selector: selectorBytes(fn.selector), Inputs: m.spell(fn.inputs), Outputs: m.spell(fn.outputs),
 			StateMutability: m.mutability(fn), Behaviour: fn.behaviour(),
 		}
 	}
@@ -156,7 +169,7 @@ func (m *machine) mutability(fn *routine) string {
 		return "payable"
 	case fn.effects&writes != 0, len(fn.outputs) == 0 && fn.returns == 0:
 		return "nonpayable"
-	case fn.effects&(reads|readsImmutable) != 0, len(fn.inputs) == 0, m.vyper:
+	case fn.effects&(reads|readsImmutable) != 0, fn.leftover, m.vyper:
 		return "view"
 	}
 	return "pure"
@@ -172,4 +185,18 @@ func (m *machine) noteDeployed(start, size *value) {
 			return
 		}
 	}
+}
+
+// exploreEncoder finds the return types of a function that always reverts, by running the code
+// that it would return to.
+func (m *machine) exploreEncoder(start fork) {
+	const results = 20
+	m.path = start.path
+	for m.height = 0; m.height < results; m.height++ {
+		m.stack[m.height] = m.unknown(opMload)
+	}
+	fn := *m.fn
+	m.explore(m.setAside(m.turned(int(fn.exit), ruledOut), nil), min(m.share(1), 5000))
+	fn.outputs, fn.returns = m.fn.outputs, m.fn.returns
+	*m.fn = fn
 }

@@ -36,9 +36,6 @@ func (m *machine) binary(op byte, a, b *value) *value {
 	if a.from != nil || b.from != nil {
 		m.observe(v)
 	}
-	if v.has(ofSize) && (op == opLt || op == opSlt) {
-		m.sizeCheck(v)
-	}
 	return v
 }
 
@@ -192,23 +189,20 @@ func (m *machine) markLength(v *value) {
 	switch v.op {
 	case opAnd:
 		if b.has(known) && (b.sum == 31 || b.sum == ^uint64(31)) {
-			m.mark(a, rounded)
-			m.mark(a.withoutOffset(), rounded)
-			if a.op == opAdd && a.a.has(known) { // a constant length may be either operand
-				m.mark(a.a, rounded)
-				m.mark(a.b, rounded)
-			}
+			m.markRounded(a, 3)
 		}
 	case opDiv, opMod:
 		if b.equals(32) {
-			m.mark(a.withoutOffset(), rounded)
+			m.markRounded(a, 3)
 		}
 	case opMul, opShl:
 		if scale := v.scale(); scale != 0 && scale%32 == 0 {
 			m.mark(a, scaled)
 		}
 	case opLt:
-		if a.below(256) {
+		if a.equals(31) || a.equals(32) && b.has(counted) { // too long for one word, or a loop by words
+			m.mark(b, rounded)
+		} else if a.below(31) {
 			m.mark(b, counted)
 			b.turns = uint8(a.sum)
 		}
@@ -224,5 +218,16 @@ func (m *machine) mark(v *value, t traits) {
 	v.is |= t
 	if v.has(raw) {
 		v.from.slot.marks |= t
+	}
+}
+
+// markRounded marks v, and the lengths that it adds a constant to.
+func (m *machine) markRounded(v *value, depth int) {
+	m.mark(v, rounded)
+	if depth > 0 && (v.op == opAdd || v.op == opSub) && v.b.has(known) {
+		m.markRounded(v.a, depth-1)
+		if v.a.equals(31) { // a constant length may be either operand
+			m.markRounded(v.b, depth-1)
+		}
 	}
 }

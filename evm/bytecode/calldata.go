@@ -1,5 +1,7 @@
 package bytecode
 
+import "slices"
+
 const (
 	// maxWords bounds the words in one tuple, and the slots of one function.
 	maxWords = 1024
@@ -21,23 +23,28 @@ type slot struct {
 	isOffset bool
 	// end is the furthest constant address, after this offset, that a decoder checked to exist.
 	end int
+	// step is the factor of the first index that was added to this offset.
+	step int
 	// groups are the static tuples and arrays that a decoder showed after this offset.
 	groups []group
 
 	// stride is the size of the elements that the word counts, if it is a length.
 	stride int
 	marks  traits
-	// capped is set when the word is checked against a small maximum.
-	capped bool
-	// checked is the type that a decoder validated. early is the type that it cleaned the word to
-	// on loading it, and late the first that any other code did.
-	checked, early, late word
+	// limit is the maximum that the word was first checked against, and copied is the size of a
+	// constant copy from this offset.
+	limit, copied int
+	// checked is the type that a decoder validated, and early the one that it cleaned the word to
+	// on loading it.
+	checked, early word
 }
 
 // group is a run of words that make one static value. A start of -1 is unknown.
 type group struct {
 	start, end int
 	array      bool
+	// address is the start, for a Vyper aggregate: an array if its members are alike.
+	address *value
 }
 
 func (m *machine) child(parent *slot, at int) *slot {
@@ -82,50 +89,89 @@ func (m *machine) locate(terms []term, sign int) (base *slot, exact bool) {
 }
 
 // calldataload reads the word that lies skip bytes after an address.
-func (m *machine) calldataload(address *value, skip int) *value {
+func (m *machine) calldataload(address *value, skip int, copied bool) *value {
 	if address.equals(0) && skip == 0 {
 		return m.newValue(opFirstWord, fingerprint(opFirstWord, 0, 0), ofSelector)
 	}
 	if m.dispatching() || address.has(ofSize) || address.has(known) && !address.below(maxOffset) {
 		return m.unknown(opCalldataload)
 	}
-	terms := m.terms(address, nil)
-	base, exact := m.locate(terms, 1)
-	at := offset(address.sum) + skip
-	if at < 4 || at%32 != 4 && base == m.fn.root {
-		return m.unknown(opCalldataload)
+	base, exact := m.locate(m.terms(address, nil), 1)
+	at, index := offset(address.sum)+skip, address.index(4)
+	if base == m.fn.root {
+		if at < 4 || at%32 != 4 || !exact && index == nil || copied && m.fn.readsRawData {
+			return m.unknown(opCalldataload)
+		}
+		if index != nil {
+			m.indexed(base, at, index)
+		}
+	} else if index != nil && len(base.children) > 0 && at-offset(index.sum) > base.children[0].at {
+		at -= offset(index.sum) // every element is like the first
+		if base.step == 0 && !copied {
+			base.step = index.scale()
+		}
 	}
-	inArray := base == m.fn.root && m.indexed(address)
-	if base == m.fn.root && !inArray && !exact {
-		return m.unknown(opCalldataload)
+	if m.vyper && !copied && (index == nil || index.equals(0)) {
+		m.spanned(base, at, address)
 	}
 	base.isOffset = true
 	s := m.child(base, at)
 	if s == nil {
 		return m.unknown(opCalldataload)
 	}
+	s.decoded = s.decoded || base == m.fn.root && m.fn.untouched() && index == nil && !copied && !base.within(at)
 	v := m.newValue(opCalldataload, s.sum, raw)
-	s.decoded = s.decoded || base == m.fn.root && m.fn.untouched() && !inArray && skip == 0 && !base.within(at)
 	v.from = s.variable
 	return v
 }
 
-// indexed records the static array that an address points into, if it is a constant plus a scaled
-// index whose bound was just checked.
-func (m *machine) indexed(address *value) bool {
-	if address.op != opAdd {
-		return false
+// index finds the part of an address that is an index times a number of words.
+func (v *value) index(depth int) *value {
+	switch scale := v.scale(); {
+	case scale != 0 && scale%32 == 0:
+		return v
+	case v.op != opAdd || depth == 0:
+		return nil
 	}
-	for _, pair := range [2][2]*value{{address.a, address.b}, {address.b, address.a}} {
-		index, start := pair[0], pair[1]
-		if stride := index.scale(); stride != 0 && stride%32 == 0 && start.below(maxOffset) {
-			if m.fn.index == index.a {
-				m.fn.root.group(group{int(start.sum), int(start.sum) + stride*m.fn.bound, true})
-			}
-			return true
+	if index := v.a.index(depth - 1); index != nil {
+		return index
+	}
+	return v.b.index(depth - 1)
+}
+
+// indexed records the static array that holds the word at an address, if the bound of the index
+// was just checked.
+func (m *machine) indexed(base *slot, at int, index *value) {
+	if m.fn.index == index.a && m.fn.bound > 1 {
+		start := at - offset(index.sum)
+		if end := start + index.scale()*m.fn.bound; !base.within(start) || m.vyper && !base.within(end-32) {
+			base.group(group{start: start, end: end, array: true})
 		}
 	}
-	return false
+}
+
+// spanned records the aggregates that Vyper copies word by word: it adds the offset of each member
+// to the address of its aggregate.
+func (m *machine) spanned(base *slot, at int, address *value) {
+	var starts []*value
+	for len(starts) < maxDepth && address.op == opAdd {
+		whole, part := address.a, address.b
+		if whole.has(known) && whole.sum%32 == 0 {
+			whole, part = part, whole
+		}
+		if !part.has(small) || part.op == opMul || part.op == opShl || part.sum%32 != 0 || offset(whole.sum)%32 != 4 {
+			break
+		}
+		address, starts = whole, append(starts, whole)
+	}
+	for _, whole := range slices.Backward(starts) {
+		i := slices.IndexFunc(base.groups, func(g group) bool { return g.address == whole })
+		if i >= 0 {
+			base.groups[i].end = max(base.groups[i].end, at+32)
+		} else {
+			base.group(group{start: offset(whole.sum), end: at + 32, address: whole})
+		}
+	}
 }
 
 // within reports whether an address lies in a group that is known so far.
@@ -157,8 +203,14 @@ func (m *machine) calldatacopy(from, size *value) {
 	base.isOffset = true
 	at := offset(from.sum)
 	if size.below(32*maxWords) && exact && size.sum%32 == 0 && size.sum > 0 && at%32 == 4 {
-		if base == m.fn.root || !m.vyper {
-			base.group(group{at, at + int(size.sum), true})
+		switch {
+		case base == m.fn.root && m.fn.readsRawData:
+		case !m.vyper:
+			base.group(group{start: at, end: at + int(size.sum), array: true})
+		case base == m.fn.root: // it joins the copies of neighbours, so this shows no array
+			m.child(base, at+int(size.sum)-32)
+		default:
+			base.copied = int(size.sum)
 		}
 		return
 	}
@@ -167,75 +219,4 @@ func (m *machine) calldatacopy(from, size *value) {
 			t.from.slot.stride = t.times
 		}
 	}
-}
-
-// sizeCheck learns from a comparison with CALLDATASIZE how much data a decoder expects.
-func (m *machine) sizeCheck(v *value) {
-	if m.dispatching() {
-		return
-	}
-	have, need := v.a, v.b
-	if need.has(ofSize) {
-		have, need = need, have
-	}
-	terms := m.terms(need, have)
-	var length *term
-	found := false
-	for i, t := range terms {
-		switch {
-		case t.op == opCalldatasize && t.times == -1:
-			found = true
-		case !t.has(raw) || t.times < 0:
-			return
-		case length == nil || t.from.slot.depth > length.from.slot.depth:
-			length = &terms[i]
-		}
-	}
-	if !found {
-		return
-	}
-	end := offset(need.sum - have.sum)
-	// An offset is checked before it is followed, by a signed comparison or with no stride.
-	if length != nil && length.from.slot.parent != m.fn.root && !length.from.slot.isOffset {
-		if s := length.from.slot; length.times > 1 || m.isLength(s, v, end) {
-			s.stride = length.times
-			return
-		}
-	}
-	base, _ := m.locate(terms, 1)
-	if base.depth != len(terms)-1 {
-		return
-	}
-	start := -offset(have.sum)
-	switch {
-	case base == m.fn.root && base.end == 0:
-		base.end = (end+27)/32*32 + 4
-		return
-	case need.below(maxOffset) && start > 0 && have == v.a:
-		base.group(group{start, end, false})
-	case start == 0 && end%32 == 3:
-		m.fn.arrayStart = end - 31
-	case start == 0 && end%32 == 4 && have == v.a:
-		g := group{-1, end, true}
-		if need.op == opAdd && need.b.has(known) && need.a.has(known) {
-			if g.start = int(need.a.sum); g.start%32 != 4 {
-				g.start = int(need.b.sum)
-			}
-		} else if m.fn.arrayStart > 0 && m.fn.arrayStart < end {
-			g.start = m.fn.arrayStart
-		}
-		m.fn.arrayStart = 0
-		base.group(g)
-	}
-	base.end = max(base.end, (end+27)/32*32+4)
-}
-
-// isLength tells the length of a byte string from an offset, when either is added to its base and
-// compared with the size of the calldata.
-func (m *machine) isLength(s *slot, comparison *value, end int) bool {
-	if end != s.at+32 || len(s.parent.children) > 1 && s.parent.children[0] != s {
-		return false
-	}
-	// A length may reach the end exactly: the check is size < end. An offset must leave room.
-	return comparison.a.has(ofSize) && !comparison.b.has(known)
 }

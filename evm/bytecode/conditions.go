@@ -5,7 +5,7 @@ type facts uint16
 
 const (
 	emptyCalldata facts = 1 << iota
-	shortCalldata       // too short for a selector
+	sizeCompared        // with that of a selector
 	refusesEther
 	ruledOut // the path went against a known condition
 	callerIsStored
@@ -37,6 +37,8 @@ func (m *machine) require(v *value, holds bool, otherwise place, depth int) {
 			m.facts |= refusesEther
 			m.fn.refusesEther = m.fn.refusesEther || !m.dispatching()
 		}
+	case v.has(ofSize) && (v.op == opLt || v.op == opSlt):
+		m.sizeChecked(v, holds)
 	default:
 		m.validated(v, holds, otherwise)
 	}
@@ -49,8 +51,13 @@ func (m *machine) assume(v *value, holds bool) {
 	}
 	m.decided, m.outcome = v.sum, holds
 	switch {
-	case v.op == opCalldatasize && !holds:
-		m.facts |= emptyCalldata
+	case v.op == opLt && v.a.op == opCalldatasize:
+		m.facts |= sizeCompared
+	case v.op == opCalldatasize && !holds && m.dispatching():
+		// Old solc opens by sending empty calldata to the fallback.
+		if m.facts&sizeCompared != 0 || m.low[2] == nil || !m.low[2].equals(0x60) {
+			m.facts |= emptyCalldata
+		}
 	case v.op == opEq && holds, (v.op == opXor || v.op == opSub) && !holds:
 		m.facts |= m.callerIs(v.a, v.b) | m.callerIs(v.b, v.a)
 	case holds && (v.op == opAnd || v.op == opSload):

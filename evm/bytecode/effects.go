@@ -101,6 +101,9 @@ func (m *machine) selectorAt(at uint64) (uint32, bool) {
 }
 
 func (m *machine) reverts(start, size *value) {
+	if i := slices.IndexFunc(m.stack[:min(m.height, 2)], func(v *value) bool { return v.has(label) }); i >= 0 && m.fn.exit == 0 {
+		m.fn.exit = m.stack[i].sum
+	}
 	if size.below(4) || !size.has(known) && offset(size.sum)%32 == 0 {
 		return
 	}

@@ -1,5 +1,7 @@
 package bytecode
 
+import "slices"
+
 // encoded reads the types of ABI-encoded data from the writes that an encoder made. The flag is
 // false when the data has no shape that can be told.
 func (m *machine) encoded(start, end uint64) ([]typ, bool) {
@@ -30,7 +32,7 @@ func (m *machine) encodedTuple(start, end uint64, depth int) ([]typ, bool) {
 		if v == nil && !constant && len(tails) == 0 {
 			break
 		}
-		if v != nil && depth < maxDepth && m.isOffset(v, start, end, i, tails) {
+		if v != nil && depth < maxDepth && m.isOffset(v, w, start, end, i, tails) {
 			if len(tails) == 0 {
 				words = int(v.sum / 32)
 			}
@@ -56,7 +58,7 @@ func (m *machine) encodedTuple(start, end uint64, depth int) ([]typ, bool) {
 }
 
 // isOffset reports whether v, the i-th word of a head, leads to a tail.
-func (m *machine) isOffset(v *value, start, end uint64, i int, earlier []tail) bool {
+func (m *machine) isOffset(v *value, w *write, start, end uint64, i int, earlier []tail) bool {
 	if v.has(raw) || v.has(known) && (!v.below(maxOffset) || v.sum%32 != 0 || v.sum <= uint64(32*i)) {
 		return false
 	}
@@ -76,7 +78,7 @@ func (m *machine) isOffset(v *value, start, end uint64, i int, earlier []tail) b
 	if first == nil {
 		return false
 	}
-	return !constant || !v.has(known) || v.op == opSub || first.has(lengthMarks) ||
+	return !constant || !v.has(known) || v.op == opSub || !m.vyper && w != nil && w.fresh && left > 32 || first.has(lengthMarks) ||
 		first.below(maxOffset) && (first.sum+31)/32*32 == uint64(left-32) && (left > 32 || i == 0) ||
 		m.isLiteralText(start+v.sum)
 }
@@ -85,7 +87,12 @@ func (m *machine) isOffset(v *value, start, end uint64, i int, earlier []tail) b
 func (m *machine) isLiteralText(at uint64) bool {
 	length, _ := m.read(at)
 	data, _ := m.read(at + 32)
-	return length != nil && data != nil && length.below(maxOffset) && data.has(known) && m.numberOf(data)[3]>>56 >= ' '
+	if length == nil || data == nil || !length.below(maxOffset) || length.sum == 0 || !data.has(known) {
+		return false
+	}
+	n := m.numberOf(data)
+	text := n.Bytes32()
+	return !slices.ContainsFunc(text[:min(32, length.sum)], func(b byte) bool { return b < ' ' && b != '\n' || b == 0x7f })
 }
 
 func (m *machine) encodedTail(start, end uint64, depth int) typ {
@@ -133,6 +140,13 @@ func (m *machine) encodedTail(start, end uint64, depth int) typ {
 		m.fuel -= 8
 		members = append(members, m.encodedWord(m.read(start+uint64(32*i))))
 	}
+	for i := range members {
+		if length.equals(0) { // the words came from whatever follows an empty array
+			if members[i].from, members[i].guess = nil, (word{}); first != nil && first.op >= opPush0 || first != nil && first.op == opShl {
+				members[i].word = word{}
+			}
+		}
+	}
 	array.parts = element(members)
 	return array
 }
@@ -157,6 +171,18 @@ func (m *machine) encodedWord(v *value, w *write) typ {
 			t.guess = word{t.word.kind, 32}
 		}
 		t.word = word{}
+	}
+	if v.has(known) && !t.word.known() && (m.vyper || w != nil && w.fresh) && v.op != opAnd {
+		// The optimiser cleans a constant before the code runs.
+		n := m.numberOf(v)
+		switch zeros := trailingZeros(&n); {
+		case v.below(2):
+			t.guess = word{boolean, 1}
+		case zeros >= 248:
+			t.guess = word{fixedBytes, 1}
+		case zeros >= 224 && zeros < 232:
+			t.guess = word{fixedBytes, 4}
+		}
 	}
 	return t
 }
@@ -234,7 +260,7 @@ func merge(a, b []typ) []typ {
 			if x.from == nil {
 				x.from = y.from
 			}
-			if !x.guess.known() {
+			if !x.guess.known() || x.guess.kind == boolean {
 				x.guess = y.guess
 			}
 		}

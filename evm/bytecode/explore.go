@@ -154,9 +154,9 @@ func (m *machine) branch(target, cond *value) bool {
 	}
 
 	sides := &m.visit().sides
-	m.checks = 0
-	if certain && sides[way].turns < maxTurns {
-		sides[way].turns++
+	// Old Vyper saves its variables in a loop, which must run to its end.
+	if m.checks++; certain && (sides[way].turns < maxTurns || m.vyper && m.checks < maxChecks/2) {
+		sides[way].turns = min(sides[way].turns+1, maxTurns)
 		if s := &sides[other]; !s.queued && !s.taken && s.turns == 0 && fates[other]&silent == 0 {
 			s.queued = true
 			m.unlikely = append(m.unlikely, m.setAside(m.turned(to[other], ruledOut), s))
@@ -164,6 +164,7 @@ func (m *machine) branch(target, cond *value) bool {
 		m.pc = to[way]
 		return fates[way]&silent == 0
 	}
+	m.checks = 0
 	if certain { // leave a long loop early
 		m.pc = to[other]
 		return fates[other]&silent == 0 && m.take(&sides[other])

@@ -24,27 +24,31 @@ type variable struct {
 	uses uses
 	// word is the type that the code shows, or that linked variables do.
 	word, vote word
+	// late is the first type that an argument was forced into, by a decoder or not.
+	late word
 	// decoded is set for an argument that was loaded before the function's body began.
 	decoded bool
 }
 
-type uses uint16
+type uses uint32
 
 const (
-	numeric   uses = 1 << iota // in arithmetic, or an ordering
-	signedUse                  // in signed arithmetic
-	digest                     // a hash, or where one is expected
-	bitwise                    // cut into bytes, or combined bit by bit
-	compared                   // with a small constant
-	stored                     // written to storage
-	key                        // the key of a mapping
-	hashed                     // part of what is hashed
-	passed                     // to another contract
-	emitted                    // in an event
-	doubled                    // as the length of a string is, to be stored
-	textual                    // known to be text
-	inStorage                  // the variable is a storage word
-	equated                    // compared with an unknown word
+	numeric     uses = 1 << iota // in arithmetic, or an ordering
+	signedUse                    // in signed arithmetic
+	digest                       // a hash, or where one is expected
+	bitwise                      // cut into bytes, or combined bit by bit
+	compared                     // with a small constant
+	stored                       // written to storage
+	key                          // the key of a mapping
+	hashed                       // part of what is hashed
+	passed                       // to another contract
+	emitted                      // in an event
+	doubled                      // as the length of a string is, to be stored
+	textual                      // known to be text
+	inStorage                    // the variable is a storage word
+	multiplied                   // or divided
+	unsignedUse                  // in unsigned division or ordering, before any signed use
+	equated                      // compared with an unknown word
 )
 
 func (m *machine) newVariable() *variable {
@@ -67,6 +71,9 @@ func (m *machine) shared(name uint64) *variable {
 
 func (m *machine) used(v *value, how uses) {
 	if v.from != nil {
+		if v.from.uses&signedUse != 0 {
+			how &^= unsignedUse
+		}
 		v.from.uses |= how
 	}
 }
@@ -100,7 +107,7 @@ func (m *machine) observe(v *value) {
 	var how uses
 	switch v.op {
 	case opMul, opDiv:
-		if how = numeric; m.powerOfTwo(b) >= 8 && m.powerOfTwo(b)%8 == 0 {
+		if how = numeric | multiplied; m.powerOfTwo(b) >= 8 && m.powerOfTwo(b)%8 == 0 {
 			how = 0 // a shift, in code from before there were shifts
 		} else if v.op == opMul && b.equals(2) {
 			how |= doubled
@@ -118,7 +125,7 @@ func (m *machine) observe(v *value) {
 			m.equate(a, b)
 		}
 	case opLt:
-		if how = numeric; m.vyper && (a.has(known) || b.has(known)) {
+		if how = numeric | unsignedUse; m.vyper && (a.has(known) || b.has(known)) {
 			how = compared
 		}
 	case opSlt, opSdiv, opSmod, opSar:
@@ -221,11 +228,11 @@ func (v *variable) own() word {
 	switch {
 	case v.word.known():
 		return v.word
-	case v.uses&signedUse != 0:
+	case v.uses&(signedUse|unsignedUse) == signedUse:
 		return word{signed, 32}
 	case v.uses&digest != 0 && (v.uses&numeric == 0 || v.uses&inStorage == 0):
 		return word{fixedBytes, 32}
-	case v.uses&numeric != 0:
+	case v.uses&numeric != 0, v.uses&compared != 0:
 		return word{unsigned, 32}
 	case v.uses&bitwise != 0:
 		return word{fixedBytes, 32}
@@ -237,6 +244,9 @@ func (v *variable) own() word {
 func (m *machine) propagate() {
 	for i := range m.variables.used {
 		v := m.variables.at(i)
+		if m.lateCleaning > 0 && !v.word.known() {
+			v.word = v.late
+		}
 		v.word = v.own()
 	}
 	for round, changed := 0, true; changed && round < 8; round++ {
@@ -261,7 +271,7 @@ func (m *machine) propagate() {
 // settle decides the type of a word once the whole contract is explored.
 func (m *machine) settle(t typ) word {
 	w := t.word
-	if w.kind == address && t.from != nil && t.from.uses&numeric != 0 && t.from.slot != nil && !m.vyper {
+	if w.kind == address && t.from != nil && t.from.uses&multiplied != 0 && t.from.slot != nil && !m.vyper {
 		return word{unsigned, 20}
 	}
 	if w.known() {
@@ -269,7 +279,7 @@ func (m *machine) settle(t typ) word {
 	}
 	if t.from != nil && t.from.word.known() {
 		w = t.from.word
-		if w.bytes == 32 || m.vyper && t.from.slot == nil {
+		if w.bytes == 32 || m.vyper && t.from.slot == nil || m.lateCleaning > 0 && t.from.slot != nil {
 			return w
 		}
 		if w.kind == signed || w.kind == fixedBytes {

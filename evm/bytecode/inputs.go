@@ -3,11 +3,35 @@ package bytecode
 // inputs turns the slots that the current function touched into its argument types.
 func (m *machine) inputs() []typ {
 	root := m.fn.root
-	end := root.end
-	if end == 0 || m.vyper {
-		end = max(end, root.reach(4))
+	r, end := region{root, 4, 0, 4}, root.end
+	if end == 0 {
+		end = root.reach(4)
 	}
-	return m.members(region{root, 4, 0, 4}, 4, end, 0)
+	if m.vyper && root.end > 0 {
+		// Before 0.4, Vyper's least size includes the least tail of each dynamic argument.
+		head := end
+		for _, c := range root.children {
+			if c.isOffset {
+				head -= 32 * leastWords(m.slotType(c, 4))
+			}
+		}
+		if head >= min(root.reach(4), end) {
+			end = head
+		}
+	}
+	return m.members(r, 4, end, 0)
+}
+
+// leastWords is the size of the shortest encoding of a type, without an offset to it.
+func leastWords(t typ) int {
+	if t.form != tuple && t.form != fixedArray {
+		return 1
+	}
+	words := 0
+	for _, part := range t.parts {
+		words += leastWords(part) + int(truth(part.dynamic()))
+	}
+	return words * max(1, t.length)
 }
 
 // region is the data that an offset leads to.
@@ -73,9 +97,6 @@ func (m *machine) members(r region, start, end, inner int) []typ {
 func (r region) groupAt(at, end, inner int) (int, group) {
 	for i := inner; i < len(r.groups); i++ {
 		g := r.groups[i]
-		if g.start < 0 && g.end > at && !r.loadedFirst(at, g) {
-			g.start = at
-		}
 		if g.start == at && g.end > at && g.end <= end && (g.end-at)%32 == 0 {
 			return i, g
 		}
@@ -83,22 +104,14 @@ func (r region) groupAt(at, end, inner int) (int, group) {
 	return -1, group{}
 }
 
-// loadedFirst reports whether a word from at to the end of g belongs to something before g.
-func (r region) loadedFirst(at int, g group) bool {
-	for _, c := range r.children {
-		if c.at >= at && c.at < g.end && c.decoded {
-			return true
-		}
-	}
-	for _, other := range r.groups {
-		if other.end > at && other.end < g.end {
-			return true
-		}
-	}
-	return false
-}
-
 func (m *machine) grouped(r region, g group, inner int) typ {
+	if g.address != nil {
+		if members := m.members(r, g.start, g.end, inner); len(members) == 1 {
+			return members[0]
+		} else if len(members) > 1 {
+			return aggregate(members)
+		}
+	}
 	if !g.array {
 		return typ{form: tuple, parts: m.members(r, g.start, g.end, inner)}
 	}
@@ -124,39 +137,61 @@ func (m *machine) slotType(s *slot, origin int) typ {
 	switch {
 	case s == nil:
 		return typ{}
-	case !s.isOffset && s.end == 0 || s.depth > maxDepth:
+	case !s.isOffset || s.depth > maxDepth:
 		return m.wordType(s)
 	}
 	first := region{slot: s}.member(origin)
-	reach := s.reach(origin)
-	switch {
-	case first == nil && max(reach, s.end) <= origin+32:
+	switch stride := m.stride(s, first, origin); {
+	case stride == 1 && first == nil:
 		return typ{form: byteString, from: s.variable}
-	case first == nil || first.isOffset && first.stride == 0 || s.isTuple(origin, first):
-	case first.stride == 1 || first.stride == 0 && first.marks&rounded != 0:
-		return typ{form: byteString, from: first.variable}
-	case first.stride%32 == 0 && first.stride > 0, first.marks&scaled != 0,
-		reach > origin+32 && (first.marks&counted != 0 || !m.vyper && s.end <= origin+32):
-		stride := max(32, first.stride)
-		if m.vyper && first.stride == 0 {
-			stride = m.vyperStride(s, origin+32)
+	case stride == 1:
+		if m.vyper && first.limit != 65 && first.limit < 1024 && first.uses&hashed == 0 {
+			first.uses |= textual // bytes tend to be long, or a signature
 		}
-		elements := region{s, origin + 32, stride, origin + 32}
-		return typ{form: dynamicArray, parts: element(m.members(elements, origin+32, origin+32+stride, 0))}
-	case reach <= origin+32 && s.end <= origin+32 || m.vyper && first.capped:
 		return typ{form: byteString, from: first.variable}
+	case stride > 1:
+		members := m.members(region{s, origin + 32, stride, origin + 32}, origin+32, origin+32+stride, 0)
+		return typ{form: dynamicArray, parts: element(members)}
 	}
-	end, inner := s.end, 0
+
+	r, end := region{s, origin, 0, origin}, s.end
 	if end <= origin+32 {
-		end = max(reach, origin+32)
+		end = s.reach(origin + 32)
 	}
 	if len(s.groups) > 0 && s.groups[0].start <= origin && s.groups[0].end >= end {
-		if g := s.groups[0]; g.array {
-			return m.grouped(region{s, origin, 0, origin}, group{origin, g.end, true}, 1)
-		}
-		inner = 1
+		g := s.groups[0]
+		g.start, g.address = origin, nil
+		return m.grouped(r, g, 1)
 	}
-	return typ{form: tuple, parts: m.members(region{s, origin, 0, origin}, origin, end, inner)}
+	return typ{form: tuple, parts: m.members(r, origin, end, 0)}
+}
+
+// stride is the size of the elements that the offset s leads to: 1 for a byte string, and 0 for a
+// tuple. first is the word at its start, which is the length unless it is a tuple.
+func (m *machine) stride(s, first *slot, origin int) int {
+	hasHead := len(s.groups) > 0 && s.groups[0].start == origin && !s.groups[0].array && s.groups[0].address == nil
+	more := s.reach(origin) > origin+32
+	switch {
+	case hasHead:
+		return 0
+	case first == nil:
+		return int(truth(!more && s.end <= origin+32))
+	case first.stride == 1 || first.stride > 0 && first.stride%32 == 0:
+		return first.stride
+	case first.isOffset && len(first.children) > 0 || s.end > origin+32:
+		return 0
+	case m.vyper && first.limit == 0:
+		return int(truth(!more))
+	case m.vyper && s.step > 0:
+		return s.step
+	case m.vyper && first.limit > 1 && s.copied > 32 && (s.copied-32)%(32*first.limit) == 0:
+		return (s.copied - 32) / first.limit // a short array is copied whole, whatever its length
+	case m.vyper, first.marks&rounded != 0:
+		return 1
+	case s.step > 0 || first.marks&scaled != 0:
+		return max(32, s.step)
+	}
+	return 1
 }
 
 // isTuple reports whether a decoder checked for a head at origin, and not for a length.
@@ -165,101 +200,17 @@ func (s *slot) isTuple(origin int, first *slot) bool {
 		s.end > origin+32 && first.stride == 0 && first.marks&(scaled|rounded) == 0
 }
 
-// vyperStride is the size of an element that Vyper copies field by field.
-func (m *machine) vyperStride(s *slot, start int) int {
-	return max(32, s.reach(start)-start)
-}
-
 func (m *machine) wordType(s *slot) typ {
-	t := typ{from: s.variable}
 	switch {
 	case s.checked.known():
-		t.word = s.checked
+		s.word = s.checked
 	case s.early.known():
-		t.word = s.early
-	case !s.decoded && !m.vyper:
-		t.word = s.late
+		s.word = s.early
+	case !s.decoded && !m.vyper && !m.validates:
+		s.word = s.late
 	}
-	s.word = t.word
-	return t
-}
-
-// cleaned notes that a word of calldata was forced into a type.
-func (m *machine) cleaned(v *value, w word) {
-	s := v.from.slot
-	if v.epoch == m.epoch && !s.early.known() && !m.vyper && s.uses == 0 {
-		s.early = w
+	if s.decoded && s.late.kind == address && !m.vyper {
+		m.lateCleaning += 2*int(truth(!s.word.known())) - 1
 	}
-	if !s.late.known() && s.uses&(numeric|stored) == 0 {
-		s.late = w
-	}
-}
-
-// validated learns a type from a check that a word of calldata must pass: v must be as true as
-// holds says.
-func (m *machine) validated(v *value, holds bool, otherwise place) {
-	if v.op == opLt && holds && v.b.below(maxWords) {
-		m.fn.index, m.fn.bound = v.a, int(v.b.sum)
-	} else if v.op == opLt && !holds && v.a.below(maxWords) {
-		m.fn.index, m.fn.bound = v.b, int(v.a.sum)+1
-	}
-	if v.a == nil || v.b == nil || otherwise&silent == 0 {
-		return
-	}
-	a, b := v.a, v.b
-	var w word
-	switch {
-	case v.op == opEq && holds, (v.op == opSub || v.op == opXor) && !holds:
-		if !a.has(raw) {
-			a, b = b, a
-		}
-		if b.from == a.from {
-			w = m.cleanup(b)
-		}
-	case v.op == opShr && !holds && b.below(256):
-		w = lowBits(int(b.sum))
-	case v.op == opShl && !holds && b.below(256) && b.sum%8 == 0:
-		w = word{fixedBytes, uint8(b.sum / 8)}
-	case v.op == opLt && holds && b.has(known):
-		w = m.limited(a, b, 0, otherwise)
-	case v.op == opLt && !holds && a.has(known):
-		a, w = b, m.limited(b, a, 1, otherwise)
-	case v.op == opSlt && m.vyper:
-		if a.has(known) {
-			a, b = b, a
-		}
-		if start, length := m.ones(b); start == 0 && length == 127 || start == 127 {
-			w = word{signed, 16}
-		} else if n := m.magnitude(b); n == 161 {
-			w = word{decimal, 21}
-		}
-	}
-	if a.has(raw) && w.known() && !a.from.slot.checked.known() {
-		a.from.slot.checked = w
-	}
-}
-
-// magnitude is the number of bits in the absolute value of a constant.
-func (m *machine) magnitude(v *value) int {
-	if !v.has(known) {
-		return 0
-	}
-	n := m.numberOf(v)
-	return n.Abs(&n).BitLen()
-}
-
-// limited returns the type implied by a check that v is under bound+slack.
-func (m *machine) limited(v, bound *value, slack uint64, otherwise place) word {
-	if !v.has(raw) {
-		return word{}
-	}
-	s := v.from.slot
-	s.capped = s.capped || bound.below(maxOffset)
-	switch {
-	case m.vyper && slack == 0 && (bound.equals(2) && s.uses&^compared == 0 && m.fn.untouched() || m.powerOfTwo(bound) == 160):
-		return lowBits(m.powerOfTwo(bound))
-	case !m.vyper && bound.below(256) && otherwise&bare != 0 && v.epoch+3 >= m.epoch && (m.fn.untouched() || s.depth > 1):
-		return word{unsigned, 1} // an enum
-	}
-	return word{}
+	return typ{word: s.word, from: s.variable}
 }

@@ -160,7 +160,7 @@ func (m *machine) step(op byte, shape shape) bool {
 		m.reverts(m.operand(0), m.operand(1))
 		return false
 	case opCalldataload:
-		result = m.calldataload(m.operand(0), 0)
+		result = m.calldataload(m.operand(0), 0, false)
 	case opCalldatasize:
 		result = m.newValue(op, fingerprint(op, 0, 0), ofSize)
 	case opCalldatacopy, opCodecopy, opReturndatacopy, opMcopy:

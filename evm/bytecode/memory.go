@@ -75,6 +75,11 @@ func (m *machine) mload(address *value) *value {
 			v = nil
 		}
 	}
+	if v != nil && v.has(raw) && m.vyper && v.from.slot.parent == m.fn.root {
+		if index := address.index(2); index != nil {
+			m.indexed(m.fn.root, v.from.slot.at+offset(index.sum)*int(truth(!index.has(known))), index)
+		}
+	}
 	if v == nil {
 		v = m.newValue(opMload, fingerprint(opMload, address.sum, 0), 0)
 		m.record(write{op: opMload, address: address.sum, size: 32, value: v})
@@ -126,7 +131,7 @@ func (m *machine) copied(w *write, at uint64) *value {
 	case w.op == opCalldatacopy && w.value.op == opCalldatasize:
 		return m.number(0) // compilers zero memory by copying from past the end
 	case w.op == opCalldatacopy:
-		return m.calldataload(w.value, int(at))
+		return m.calldataload(w.value, int(at), true)
 	case w.op == opCodecopy && w.value.below(uint64(len(m.code))):
 		if start := w.value.sum + at; start < uint64(len(m.code)) {
 			var word [32]byte

@@ -15,7 +15,7 @@ func (m *machine) keccak(start, size *value) *value {
 	for i := range words {
 		input[i], _ = m.read(start.sum + uint64(32*i))
 	}
-	scratch := start.equals(0) || m.vyper && start.equals(0xc0)
+	scratch := start.equals(0) || m.vyper && start.below(0x100)
 	switch {
 	case scratch && size.equals(64) && input[0] != nil && input[1] != nil:
 		if v.a, v.b = input[1], input[0]; m.vyper {

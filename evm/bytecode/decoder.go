@@ -1,0 +1,150 @@
+package bytecode
+
+// sizeChecked learns how much data a decoder expects, from a check of CALLDATASIZE: the comparison
+// v must be as true as holds says.
+func (m *machine) sizeChecked(v *value, holds bool) {
+	have, need := v.a, v.b
+	if holds {
+		have, need = need, have
+	}
+	if m.dispatching() || !have.has(ofSize) {
+		return
+	}
+	root, end := m.fn.root, offset(need.sum-have.sum)+int(truth(holds))
+	terms := m.terms(need, have)
+	var deepest *term
+	for i, t := range terms {
+		switch {
+		case t.op == opCalldatasize && t.times == -1:
+		case !t.has(raw) || t.times < 0:
+			return
+		case deepest == nil || t.from.slot.depth > deepest.from.slot.depth:
+			deepest = &terms[i]
+		}
+	}
+	if deepest == nil {
+		decoding := m.fn.untouched() && m.fn.forks == 0
+		if decoding && root.end == 0 && len(root.children) == 0 && end%32 == 4 {
+			root.end = end
+			return
+		}
+		if m.vyper || root.end == 0 || end > root.end {
+			m.fn.readsRawData = true
+			return
+		}
+	} else if s := deepest.from.slot; !holds && !need.has(known) && s.parent != root && !s.isOffset {
+		s.stride = deepest.times // data may reach the very end, where an offset must leave room
+		return
+	}
+	base, _ := m.locate(terms, 1)
+	if base.depth != len(terms)-1 {
+		return
+	}
+	base.isOffset = true
+	switch start := -offset(have.sum); {
+	case holds && start == 0:
+		m.fn.arrayStart = end - 32
+	case holds:
+	case need.below(maxOffset) && start > 0:
+		base.group(group{start: start, end: end})
+	case start == 0 && end%32 == 4:
+		g := group{start: -1, end: end, array: true}
+		if need.op == opAdd && need.a.is&need.b.is&small != 0 {
+			if g.start = int(need.a.sum); g.start%32 != 4 {
+				g.start = int(need.b.sum)
+			}
+		} else if m.fn.arrayStart > 0 && m.fn.arrayStart < end {
+			g.start = m.fn.arrayStart
+		} else if base == root {
+			g.start = root.reach(4)
+		}
+		m.fn.arrayStart = 0
+		base.group(g)
+	}
+	if base != root {
+		base.end = max(base.end, (end+27)/32*32+4)
+	}
+}
+
+// cleaned notes that a word of calldata was forced into a type.
+func (m *machine) cleaned(v *value, w word) {
+	s := v.from.slot
+	if v.epoch == m.epoch && !s.early.known() && !m.vyper && s.uses == 0 && s.decoded {
+		s.early = w
+	}
+	if !s.late.known() && s.uses&(numeric|stored) == 0 {
+		s.late = w
+	}
+}
+
+// validated learns a type from a check that a word of calldata must pass: v must be as true as
+// holds says.
+func (m *machine) validated(v *value, holds bool, otherwise place) {
+	if v.op == opLt && holds && v.b.below(maxWords) {
+		m.fn.index, m.fn.bound = v.a, int(v.b.sum)
+	} else if v.op == opLt && !holds && v.a.below(maxWords) {
+		m.fn.index, m.fn.bound = v.b, int(v.a.sum)+1
+	}
+	if v.a == nil || v.b == nil || otherwise&silent == 0 {
+		return
+	}
+	a, b := v.a, v.b
+	var w word
+	switch {
+	case v.op == opEq && holds, (v.op == opSub || v.op == opXor) && !holds:
+		if !a.has(raw) {
+			a, b = b, a
+		}
+		if b.from == a.from {
+			w = m.cleanup(b)
+			m.validates = m.validates || w.known() && a.has(raw) && a.epoch+8 >= m.epoch
+		}
+	case v.op == opShr && !holds && b.below(256):
+		w = lowBits(int(b.sum))
+	case v.op == opShl && !holds && b.below(256) && b.sum%8 == 0:
+		w = word{fixedBytes, uint8(b.sum / 8)}
+	case v.op == opLt && holds && b.has(known):
+		w = m.limited(a, b, 0, otherwise)
+	case v.op == opLt && !holds && a.has(known):
+		a, w = b, m.limited(b, a, 1, otherwise)
+	case v.op == opSlt && m.vyper:
+		if a.has(known) {
+			a, b = b, a
+		}
+		if start, length := m.ones(b); start == 0 && length == 127 || start == 127 {
+			w = word{signed, 16}
+		} else if n := m.magnitude(b); n == 161 {
+			w = word{decimal, 21}
+		}
+	}
+	if a.has(raw) && w.known() && !a.from.slot.checked.known() {
+		a.from.slot.checked = w
+	}
+}
+
+// magnitude is the number of bits in the absolute value of a constant.
+func (m *machine) magnitude(v *value) int {
+	if !v.has(known) {
+		return 0
+	}
+	n := m.numberOf(v)
+	return n.Abs(&n).BitLen()
+}
+
+// limited returns the type implied by a check that v is under bound+slack.
+func (m *machine) limited(v, bound *value, slack uint64, otherwise place) word {
+	if !v.has(raw) {
+		return word{}
+	}
+	s := v.from.slot
+	if s.limit == 0 && bound.below(maxOffset) {
+		s.limit = int(bound.sum+slack) - 1
+	}
+	switch {
+	case m.vyper && slack == 0 && (bound.equals(2) && s.uses&^compared == 0 && m.fn.untouched() || m.powerOfTwo(bound) == 160):
+		return lowBits(m.powerOfTwo(bound))
+	case !m.vyper && bound.below(256) && m.fn.calls == 0 && otherwise&bare != 0 && v.epoch+3 >= m.epoch && (m.fn.untouched() || s.depth > 1):
+		return word{unsigned, 1} // an enum
+	}
+	return word{}
+}
