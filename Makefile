@@ -1,0 +1,55 @@
+# Needs Go and Node 20 or later. Everything else is installed on first use.
+export CGO_ENABLED := 0
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+LDFLAGS := -s -w -X github.com/chaintool-go/chaintool.Version=$(VERSION)
+FUZZTIME ?= 30s
+NODE_DIRS := tools sdk web
+NODE_MODULES := $(NODE_DIRS:%=%/node_modules/.package-lock.json)
+
+.PHONY: build tools test lint race fuzz generate bench clean
+
+build:
+	go build -ldflags '$(LDFLAGS)' -o bin/chaintool ./cmd/chaintool
+
+%/node_modules/.package-lock.json: %/package-lock.json
+	cd $* && npm ci --ignore-scripts --legacy-peer-deps --no-audit --no-fund
+
+tools: $(NODE_MODULES)
+	tools/install valkey-server chromium
+
+test: tools build
+	go test ./...
+	cd sdk && npm run --silent build && npm run --silent check && npm test --silent
+	cd web && npm run --silent check && npm test --silent
+
+lint: $(NODE_MODULES)
+	tools/install golangci-lint
+	go vet ./...
+	.tools/bin/golangci-lint run
+	tools/node_modules/.bin/biome ci
+	cd sdk && npm run --silent typecheck && npm run --silent build
+	cd web && npm run --silent typecheck
+
+# The race detector needs cgo.
+race: tools
+	CGO_ENABLED=1 go test -race ./...
+
+fuzz: tools
+	@git grep -E '^func Fuzz' -- '*_test.go' | sed -E 's|/[^/]*:func (Fuzz[A-Za-z0-9_]*).*| \1|' | while read -r dir name; do \
+		echo "$$dir $$name"; go test ./$$dir -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) || exit 1; \
+	done
+
+generate: tools
+	go generate ./...
+	$(MAKE) build
+	cd sdk && npm run generate && npm run build
+	cd web && npm run build
+
+bench-%: tools build
+	go run ./bench/$*
+
+bench: bench-faces
+
+clean:
+	rm -rf bin dist .cache sdk/dist

@@ -1,0 +1,43 @@
+// Package tomlfile reads the TOML files that users write, strictly: a misspelt key is an error.
+package tomlfile
+
+import (
+	"bytes"
+	"errors"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/text"
+)
+
+const maxBytes = 1 << 20
+
+// Read fills into from the file at path. manual names the page that lists the keys.
+// Errors give the line and never quote it, since it may hold a secret.
+func Read(path, manual string, into any) error {
+	data, err := text.ReadFile(path, maxBytes)
+	if err != nil {
+		return fault.Wrap(err, fault.InvalidConfig, fault.From(err).Next, "%s", fault.From(err).Message)
+	}
+	err = toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(into)
+	var (
+		unknown   *toml.StrictMissingError
+		malformed *toml.DecodeError
+	)
+	switch {
+	case err == nil:
+		return nil
+	case errors.As(err, &unknown):
+		line, _ := unknown.Errors[0].Position()
+		return fault.Wrap(err, fault.InvalidConfig, "Correct or remove it; "+manual+" lists the keys.",
+			"%s, line %d: unknown key %s", path, line, text.Quote(strings.Join(unknown.Errors[0].Key(), "."), 80))
+	case errors.As(err, &malformed):
+		line, column := malformed.Position()
+		return fault.Wrap(err, fault.InvalidConfig, `Correct the line: text goes in straight quotes, as in key = "value". See `+manual+".",
+			"%s, line %d, column %d: %s", path, line, column, strings.TrimPrefix(malformed.Error(), "toml: "))
+	default:
+		return fault.Wrap(err, fault.InvalidConfig, "Correct the file; see "+manual+".", "%s: %v", path, err)
+	}
+}
