@@ -1,0 +1,19 @@
+// Package history lets an agent recall what it did, and records that without being asked.
+//
+// Give [New] to a kit as a provider, and [Record] as middleware.
+package history
+
+import (
+	"github.com/chaintool-go/chaintool/action"
+	"github.com/chaintool-go/chaintool/vault"
+)
+
+// New returns the actions recall_history and remember.
+func New(v *vault.Vault) action.Provider {
+	return action.Provider{
+		Name:        "history",
+		Description: "What this agent used, prepared, sent and noted before.",
+		Actions:     []*action.Action{recallHistory(v), remember(v)},
+		OptIn:       true,
+	}
+}
