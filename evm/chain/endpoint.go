@@ -16,7 +16,7 @@ const (
 	safeBatch = 10
 	// largeBatch is tried when a job would otherwise take more than comfortableRequests requests.
 	largeBatch          = 100
-	comfortableRequests = 12
+	comfortableRequests = 24
 
 	// recheckAfter bounds how long a node that was restarted on another chain goes unnoticed.
 	recheckAfter = 10 * time.Second

@@ -34,14 +34,13 @@ type Header struct {
 // UnmarshalJSON reads the reply of eth_getBlockByNumber.
 func (h *Header) UnmarshalJSON(data []byte) error {
 	var w struct {
-		Hash, ParentHash, MixHash                                                 common.Hash
+		Hash, ParentHash, MixHash                                                 looseHash
 		Number, Timestamp, GasLimit, GasUsed, Difficulty, BaseFeePerGas           *Quantity
 		ExcessBlobGas, BlobGasUsed, SlotNumber, L1BlockNumber                     *Quantity
 		WithdrawalsRoot, ParentBeaconBlockRoot, RequestsHash, BlockAccessListHash *common.Hash
 		Miner                                                                     looseAddress
 		ExtraData                                                                 hexutil.Bytes
 	}
-	// A pending block has a null hash, which the json package leaves as zero.
 	if err := json.Unmarshal(data, &w); err != nil {
 		return err
 	}
@@ -49,7 +48,7 @@ func (h *Header) UnmarshalJSON(data []byte) error {
 		return errors.New("block without number or timestamp")
 	}
 	*h = Header{
-		Hash: w.Hash, ParentHash: w.ParentHash, MixHash: w.MixHash, Extra: w.ExtraData,
+		Hash: common.Hash(w.Hash), ParentHash: common.Hash(w.ParentHash), MixHash: common.Hash(w.MixHash), Extra: w.ExtraData,
 		Number: w.Number.Uint64(), Time: w.Timestamp.Uint64(),
 		GasLimit: w.GasLimit.Uint64(), GasUsed: w.GasUsed.Uint64(),
 		Difficulty: w.Difficulty.orZero(), BaseFee: w.BaseFeePerGas.Big(),

@@ -12,7 +12,7 @@ import (
 
 const (
 	// maxParallel bounds the HTTP requests that one batch has in flight.
-	maxParallel = 24
+	maxParallel = 32
 	// longestPause is the longest Retry-After that is waited out.
 	longestPause = 10 * time.Second
 )

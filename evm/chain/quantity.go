@@ -77,3 +77,13 @@ func (a *looseAddress) UnmarshalJSON(data []byte) error {
 	}
 	return json.Unmarshal(data, &a.address)
 }
+
+// looseHash is a hash that may be null, as in a pending block or transaction.
+type looseHash common.Hash
+
+func (h *looseHash) UnmarshalJSON(data []byte) error {
+	if len(data) <= len("null") {
+		return nil
+	}
+	return (*common.Hash)(h).UnmarshalJSON(data)
+}

@@ -33,7 +33,7 @@ type Receipt struct {
 // UnmarshalJSON reads the reply of eth_getTransactionReceipt.
 func (r *Receipt) UnmarshalJSON(data []byte) error {
 	var w struct {
-		TransactionHash, BlockHash                                  common.Hash
+		TransactionHash, BlockHash                                  looseHash
 		BlockNumber, TransactionIndex, Status, GasUsed              *Quantity
 		EffectiveGasPrice, BlobGasUsed, BlobGasPrice                *Quantity
 		L1Fee, OperatorFeeScalar, OperatorFeeConstant, GasUsedForL1 *Quantity
@@ -47,7 +47,7 @@ func (r *Receipt) UnmarshalJSON(data []byte) error {
 		return errors.New("receipt without gasUsed")
 	}
 	*r = Receipt{
-		TxHash: w.TransactionHash, BlockHash: w.BlockHash, BlockNumber: w.BlockNumber.Uint64(),
+		TxHash: common.Hash(w.TransactionHash), BlockHash: common.Hash(w.BlockHash), BlockNumber: w.BlockNumber.Uint64(),
 		Index: w.TransactionIndex.Uint64(), HasStatus: w.Status != nil,
 		Success: w.Status == nil || w.Status.Uint64() == 1, GasUsed: w.GasUsed.Uint64(),
 		ContractAddress: w.ContractAddress.address, Logs: w.Logs,
@@ -77,7 +77,7 @@ func (l *Log) UnmarshalJSON(data []byte) error {
 		Address                                 common.Address
 		Topics                                  []common.Hash
 		Data                                    hexutil.Bytes
-		BlockHash, TransactionHash              common.Hash
+		BlockHash, TransactionHash              looseHash
 		BlockNumber, TransactionIndex, LogIndex *Quantity
 		Removed                                 bool
 	}
@@ -86,7 +86,7 @@ func (l *Log) UnmarshalJSON(data []byte) error {
 	}
 	*l = Log{
 		Address: w.Address, Topics: w.Topics, Data: w.Data, BlockNumber: w.BlockNumber.Uint64(),
-		BlockHash: w.BlockHash, TxHash: w.TransactionHash, TxIndex: w.TransactionIndex.Uint64(),
+		BlockHash: common.Hash(w.BlockHash), TxHash: common.Hash(w.TransactionHash), TxIndex: w.TransactionIndex.Uint64(),
 		Index: w.LogIndex.Uint64(), Removed: w.Removed,
 	}
 	return nil

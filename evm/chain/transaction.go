@@ -40,7 +40,7 @@ type Transaction struct {
 // UnmarshalJSON reads the reply of eth_getTransactionByHash.
 func (t *Transaction) UnmarshalJSON(data []byte) error {
 	var w struct {
-		Hash, BlockHash                                                common.Hash
+		Hash, BlockHash                                                looseHash
 		From, To                                                       looseAddress
 		Input, Data                                                    hexutil.Bytes
 		Type, Value, Nonce, Gas, Mint, BlockNumber, TransactionIndex   *Quantity
@@ -58,15 +58,15 @@ func (t *Transaction) UnmarshalJSON(data []byte) error {
 	if err := json.Unmarshal(data, &w); err != nil {
 		return err
 	}
-	if w.Hash == (common.Hash{}) {
+	if w.Hash == (looseHash{}) {
 		return errors.New("transaction without hash")
 	}
 	*t = Transaction{
-		Hash: w.Hash, Type: w.Type.Uint64(), To: w.To.address, Input: w.Input, Value: w.Value.orZero(),
+		Hash: common.Hash(w.Hash), Type: w.Type.Uint64(), To: w.To.address, Input: w.Input, Value: w.Value.orZero(),
 		Nonce: w.Nonce.Uint64(), Gas: w.Gas.Uint64(), GasPrice: w.GasPrice.Big(),
 		MaxFeePerGas: w.MaxFeePerGas.Big(), MaxPriorityFeePerGas: w.MaxPriorityFeePerGas.Big(),
 		MaxFeePerBlobGas: w.MaxFeePerBlobGas.Big(), BlobHashes: w.BlobVersionedHashes, Mint: w.Mint.Big(),
-		BlockNumber: w.BlockNumber.optional(), BlockHash: w.BlockHash, Index: w.TransactionIndex.Uint64(),
+		BlockNumber: w.BlockNumber.optional(), BlockHash: common.Hash(w.BlockHash), Index: w.TransactionIndex.Uint64(),
 	}
 	if w.From.address != nil {
 		t.From = *w.From.address
