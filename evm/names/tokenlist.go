@@ -1,0 +1,86 @@
+package names
+
+import (
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/ethereum/go-ethereum/common"
+
+	"github.com/chaintool-go/chaintool/evm/abi"
+	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/text"
+)
+
+const (
+	maxListBytes = 64 << 20
+	maxSymbol    = 40
+	maxTokenName = 80
+
+	listAdvice = `Give a file in the Token Lists format: {"tokens": [{"chainId", "address", "symbol", "name", "decimals"}]}.`
+)
+
+//go:embed tokens.tsv
+var embeddedList string
+
+type listedToken struct {
+	Token
+	aliases []string
+}
+
+func embeddedTokens(chainID uint64) []listedToken {
+	var tokens []listedToken
+	prefix := strconv.FormatUint(chainID, 10) + "\t"
+	for line := range strings.Lines(embeddedList) {
+		if row, ok := strings.CutPrefix(line, prefix); ok {
+			f := strings.Split(strings.TrimSuffix(row, "\n"), "\t")
+			decimals, _ := strconv.ParseUint(f[1], 10, 8) // a test checks every row
+			tokens = append(tokens, listedToken{
+				Token:   Token{ChainID: chainID, Address: common.HexToAddress(f[0]), Decimals: uint8(decimals), Symbol: f[2], Name: f[3]},
+				aliases: f[4:],
+			})
+		}
+	}
+	return tokens
+}
+
+func readTokenList(path string) ([]listedToken, error) {
+	data, err := text.ReadFile(path, maxListBytes)
+	if err != nil {
+		return nil, fault.Within("token list", err)
+	}
+	var list struct {
+		Tokens []struct {
+			ChainID               uint64
+			Address, Symbol, Name string
+			Decimals              *uint8
+		}
+	}
+	if err := json.Unmarshal(data, &list); err != nil {
+		return nil, fault.Wrap(err, fault.InvalidConfig, listAdvice, "token list %s: %s", path, text.Clean(err.Error(), 200))
+	}
+	if list.Tokens == nil {
+		return nil, fault.New(fault.InvalidConfig, listAdvice, `token list %s has no "tokens"`, path)
+	}
+	var tokens []listedToken
+	for i, t := range list.Tokens {
+		if t.Address != "" && !abi.LooksLikeAddress(t.Address) {
+			continue // public lists also cover chains that are not EVM
+		}
+		where := fmt.Sprintf("token list %s, token %d", path, i)
+		address, err := abi.ParseAddress(t.Address)
+		if err != nil {
+			return nil, fault.Within(where, err)
+		}
+		if t.ChainID == 0 || t.Decimals == nil {
+			return nil, fault.New(fault.InvalidConfig, listAdvice, "%s lacks its chainId or decimals", where)
+		}
+		tokens = append(tokens, listedToken{Token: Token{
+			ChainID: t.ChainID, Address: address, Decimals: *t.Decimals, Supplied: true,
+			Symbol: text.Clean(strings.TrimSpace(t.Symbol), maxSymbol), Name: text.Clean(strings.TrimSpace(t.Name), maxTokenName),
+		}})
+	}
+	return tokens, nil
+}
