@@ -10,7 +10,7 @@ import (
 
 // Work is counted in fuel, of which a plain instruction takes one unit.
 const (
-	routineFuel  = 250_000
+	routineFuel  = 500_000
 	contractFuel = 4_000_000
 )
 
@@ -65,6 +65,10 @@ type routine struct {
 	exit uint64
 	// arrayStart is where a decoder last began an array.
 	arrayStart int
+	// walk is the first element of an array that a loop has begun to run over.
+	walk group
+	// loader is the instruction that last loaded an argument, and loadedTo the end of that word.
+	loader, loadedTo int
 }
 
 // untouched reports whether the function has yet to do anything but decode.
@@ -89,7 +93,14 @@ func withMachine(code []byte, use func(m *machine, complete bool)) {
 	clear(m.events)
 	clear(m.errors)
 	m.fn = &m.fallback
-	use(m, m.explore(fork{}, routineFuel))
+	var start fork
+	if m.vyper && m.holdsFrames() {
+		// Old Vyper pushes a string word by word, so a path may pop more words than it pushed.
+		for filler := m.unknown(opMload); start.height < 24; start.height++ {
+			m.stacks = append(m.stacks, filler)
+		}
+	}
+	use(m, m.explore(start, routineFuel))
 	m.code, m.deployed = nil, nil
 	machines.Put(m)
 }
@@ -119,10 +130,10 @@ func (m *machine) analyze(complete bool) *Result {
 		if !m.explore(e.start, m.share(len(m.entries)-i)) {
 			m.fn.lost, complete = true, false
 		}
+		m.fn.inputs = m.inputs()
 		if !m.fn.succeeds && !m.fn.lost && m.fn.exit != 0 && !m.vyper {
 			m.exploreEncoder(e.start)
 		}
-		m.fn.inputs = m.inputs()
 	}
 	m.propagate()
 	return m.result(routines, complete && m.spent <= contractFuel)
@@ -141,6 +152,10 @@ func (m *machine) result(routines []routine, complete bool) *Result {
 	}
 	for i := range routines {
 		fn := &routines[i]
+		if !m.vyper {
+			guessByPlace(fn.inputs)
+		}
+		m.guessData(fn)
 		r.Delegates = r.Delegates || fn.effects&delegates != 0
 		r.Functions[i] = Function{
 			Selector: selectorBytes(fn.selector), Inputs: m.spell(fn.inputs), Outputs: m.spell(fn.outputs),
@@ -167,9 +182,9 @@ func (m *machine) mutability(fn *routine) string {
 	switch {
 	case !fn.refusesEther:
 		return "payable"
-	case fn.effects&writes != 0, len(fn.outputs) == 0 && fn.returns == 0:
+	case fn.effects&writes != 0, fn.returns == 0 && (fn.succeeds || len(fn.outputs) == 0 || fn.effects&reads != 0):
 		return "nonpayable"
-	case fn.effects&(reads|readsImmutable) != 0, fn.leftover, m.vyper:
+	case fn.effects&(reads|readsImmutable) != 0, fn.leftover, fn.lost, m.vyper:
 		return "view"
 	}
 	return "pure"
@@ -197,6 +212,8 @@ func (m *machine) exploreEncoder(start fork) {
 	}
 	fn := *m.fn
 	m.explore(m.setAside(m.turned(int(fn.exit), ruledOut), nil), min(m.share(1), 5000))
-	fn.outputs, fn.returns = m.fn.outputs, m.fn.returns
+	if m.fn.effects == fn.effects && m.fn.slots == fn.slots { // or else it was no encoder
+		fn.outputs = m.fn.outputs
+	}
 	*m.fn = fn
 }

@@ -60,6 +60,9 @@ func (m *machine) unary(op byte, a *value) *value {
 	case op == opNot:
 		v.sum = ^a.sum
 	}
+	if op == opIszero {
+		m.used(a, zeroTested)
+	}
 	if op == opIszero && a.op == opIszero && a.a.has(raw) {
 		v.from = a.a.from
 		m.cleaned(a.a, word{boolean, 1})
@@ -207,6 +210,10 @@ func (m *machine) markLength(v *value) {
 			b.turns = uint8(a.sum)
 		}
 	case opXor, opEq: // Vyper counts up until the counter equals the bound
+		if m.vyper {
+			m.walked(a, b)
+			m.walked(b, a)
+		}
 		if m.vyper && b.below(256) {
 			m.mark(a, counted)
 			a.turns = uint8(b.sum)

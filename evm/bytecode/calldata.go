@@ -114,6 +114,9 @@ func (m *machine) calldataload(address *value, skip int, copied bool) *value {
 	if m.vyper && !copied && (index == nil || index.equals(0)) {
 		m.spanned(base, at, address)
 	}
+	if m.vyper && !copied && base == m.fn.root {
+		m.looped(at)
+	}
 	base.isOffset = true
 	s := m.child(base, at)
 	if s == nil {
@@ -142,8 +145,11 @@ func (v *value) index(depth int) *value {
 // indexed records the static array that holds the word at an address, if the bound of the index
 // was just checked.
 func (m *machine) indexed(base *slot, at int, index *value) {
+	start := at - offset(index.sum)
+	if m.fn.index != index.a && index.equals(0) && m.vyper {
+		m.fn.walk = group{start: start, end: start + index.scale(), array: true}
+	}
 	if m.fn.index == index.a && m.fn.bound > 1 {
-		start := at - offset(index.sum)
 		if end := start + index.scale()*m.fn.bound; !base.within(start) || m.vyper && !base.within(end-32) {
 			base.group(group{start: start, end: end, array: true})
 		}
@@ -159,7 +165,7 @@ func (m *machine) spanned(base *slot, at int, address *value) {
 		if whole.has(known) && whole.sum%32 == 0 {
 			whole, part = part, whole
 		}
-		if !part.has(small) || part.op == opMul || part.op == opShl || part.sum%32 != 0 || offset(whole.sum)%32 != 4 {
+		if !part.has(small) || part.a != nil || part.sum%32 != 0 || offset(whole.sum)%32 != 4 {
 			break
 		}
 		address, starts = whole, append(starts, whole)
@@ -168,7 +174,7 @@ func (m *machine) spanned(base *slot, at int, address *value) {
 		i := slices.IndexFunc(base.groups, func(g group) bool { return g.address == whole })
 		if i >= 0 {
 			base.groups[i].end = max(base.groups[i].end, at+32)
-		} else {
+		} else if at > offset(whole.sum) {
 			base.group(group{start: offset(whole.sum), end: at + 32, address: whole})
 		}
 	}
@@ -217,6 +223,30 @@ func (m *machine) calldatacopy(from, size *value) {
 	for _, t := range m.terms(size, nil) {
 		if t.has(raw) && t.from.slot.parent == base && base != m.fn.root && t.times > 0 && t.from.slot.stride == 0 {
 			t.from.slot.stride = t.times
+		}
+	}
+}
+
+// looped records the array that old Vyper checks in a loop: one instruction loads word after word.
+func (m *machine) looped(at int) {
+	fn := m.fn
+	if fn.loader != m.pc || at != fn.loadedTo {
+		fn.loader, fn.arrayStart = m.pc, at
+	} else if i := slices.IndexFunc(fn.root.groups, func(g group) bool { return g.array && g.start == fn.arrayStart }); i >= 0 {
+		fn.root.groups[i].end = max(fn.root.groups[i].end, at+32)
+	} else if !fn.root.within(at) {
+		fn.root.group(group{start: fn.arrayStart, end: at + 32, array: true})
+	}
+	fn.loadedTo = at + 32
+}
+
+// walked completes the array that a Vyper loop runs over, when the counter is first compared with
+// the number of turns.
+func (m *machine) walked(counter, turns *value) {
+	if g := m.fn.walk; g.array && counter.equals(1) && counter.op == opAdd && turns.below(maxWords) && turns.sum > 1 {
+		m.fn.walk = group{}
+		if g.end = g.start + (g.end-g.start)*int(turns.sum); !m.fn.root.within(g.start) {
+			m.fn.root.group(g)
 		}
 	}
 }

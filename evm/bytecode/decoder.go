@@ -22,6 +22,9 @@ func (m *machine) sizeChecked(v *value, holds bool) {
 			deepest = &terms[i]
 		}
 	}
+	if deepest != nil && m.vyper {
+		return
+	}
 	if deepest == nil {
 		decoding := m.fn.untouched() && m.fn.forks == 0
 		if decoding && root.end == 0 && len(root.children) == 0 && end%32 == 4 {
@@ -69,7 +72,7 @@ func (m *machine) sizeChecked(v *value, holds bool) {
 // cleaned notes that a word of calldata was forced into a type.
 func (m *machine) cleaned(v *value, w word) {
 	s := v.from.slot
-	if v.epoch == m.epoch && !s.early.known() && !m.vyper && s.uses == 0 && s.decoded {
+	if v.epoch == m.epoch && !s.early.known() && !m.vyper && s.uses&^(masked|zeroTested) == 0 && s.decoded {
 		s.early = w
 	}
 	if !s.late.known() && s.uses&(numeric|stored) == 0 {
@@ -143,7 +146,7 @@ func (m *machine) limited(v, bound *value, slack uint64, otherwise place) word {
 	switch {
 	case m.vyper && slack == 0 && (bound.equals(2) && s.uses&^compared == 0 && m.fn.untouched() || m.powerOfTwo(bound) == 160):
 		return lowBits(m.powerOfTwo(bound))
-	case !m.vyper && bound.below(256) && m.fn.calls == 0 && otherwise&bare != 0 && v.epoch+3 >= m.epoch && (m.fn.untouched() || s.depth > 1):
+	case !m.vyper && bound.below(256) && otherwise&bare != 0 && m.returned <= v.epoch && v.epoch+2 >= m.epoch && s.uses&key == 0 && (m.fn.untouched() || !s.decoded):
 		return word{unsigned, 1} // an enum
 	}
 	return word{}

@@ -66,17 +66,40 @@ func (m *machine) returns(start, size *value) {
 	if fn.returns++; fn.returns > maxRereads {
 		return
 	}
-	if types, ok := m.encoded(start.sum, start.sum+size.sum); ok {
-		fn.outputs = merge(fn.outputs, types)
+	types, ok := m.encoded(start.sum, start.sum+size.sum)
+	if !ok || len(types) == 0 {
+		return
 	}
-	fn.leftover = slices.ContainsFunc(m.stack[:m.height-2], func(v *value) bool { return v.has(label) })
-	if size.below(32*maxHashed) && size.sum > 0 && fn.forks == 0 {
-		fn.getter, fn.constant = true, true
-		for at := uint64(0); at < size.sum; at += 32 {
-			v, _ := m.read(start.sum + at)
-			fn.getter = fn.getter && v != nil && m.field(v).op == opSload
-			fn.constant = fn.constant && v != nil && v.has(known)
+	if v, w := m.read(start.sum); size.equals(32) && v != nil && v.below(2) && (m.vyper || w != nil && w.fresh) &&
+		(fn.forks > 0 || fn.effects&writes != 0) {
+		types[0].guess = word{boolean, 1} // the optimiser has cleaned the constant already
+	}
+	if fn.returns == 1 {
+		fn.leftover = slices.ContainsFunc(m.stack[:m.height-2], func(v *value) bool { return v.has(label) })
+		if size.below(32*maxHashed) && size.sum > 0 && fn.forks == 0 && m.facts&ruledOut == 0 {
+			m.plainReturn(start.sum, size.sum, types)
 		}
+	}
+	fn.outputs = merge(fn.outputs, types)
+}
+
+// plainReturn looks at the words that a function without a fork returns.
+func (m *machine) plainReturn(start, size uint64, types []typ) {
+	fn := m.fn
+	fn.getter, fn.constant = true, true
+	for at := uint64(0); at < size; at += 32 {
+		v, _ := m.read(start + at)
+		fn.getter = fn.getter && v != nil && m.field(v).op == opSload
+		fn.constant = fn.constant && v != nil && v.has(known)
+	}
+	if size != 32 || !fn.constant || fn.slots > 0 || fn.effects != 0 {
+		return
+	}
+	switch v, w := m.read(start); {
+	case v.equals(0) && !m.vyper: // more often an empty hash than a number
+		types[0].guess = word{fixedBytes, 32}
+	case v.sum >= 6 && v.below(19) && (m.vyper || w != nil && w.fresh): // a count of digits, its mask folded away
+		types[0].guess = word{unsigned, 1}
 	}
 }
 
@@ -170,27 +193,28 @@ func (m *machine) log(topics int) {
 	if n.BitLen() < 200 || trailingZeros(&n) > 56 { // no hash, so a parameter of an anonymous event
 		return
 	}
-	topic := n.Bytes32()
-	s := m.events[topic]
+	id := n.Bytes32()
+	s := m.events[id]
 	if s == nil {
 		s = &signal{indexed: topics - 1}
-		m.events[topic] = s
+		m.events[id] = s
 		m.fuel -= 32
 	}
 	if s.indexed == topics-1 {
 		m.reread(s, start.sum, start.sum+size.sum)
 	}
 	for i := 1; i < topics; i++ {
-		m.flow(m.operand(2+i), m.shared(mix(first.sum, uint64(i))), emitted)
+		m.flow(m.operand(2+i), m.shared(mix(first.sum, uint64(i))), topic)
 	}
 	m.passWords(start.sum, size, first.sum, emitted)
-	if len(m.fn.emits) < maxListed && !slices.Contains(m.fn.emits, topic) {
-		m.fn.emits = append(m.fn.emits, topic)
+	if len(m.fn.emits) < maxListed && !slices.Contains(m.fn.emits, id) {
+		m.fn.emits = append(m.fn.emits, id)
 	}
 }
 
 // passWords links the first words of encoded data to the parameters of an event or a callee.
 func (m *machine) passWords(start uint64, size *value, receiver uint64, how uses) {
+	m.usedTerms(size, how)
 	for at := 0; at+32 <= min(offset(size.sum), 32*maxHashed); at += 32 {
 		v, _ := m.read(start + uint64(at))
 		if v == nil {
@@ -214,6 +238,7 @@ func (m *machine) call(op byte) *value {
 	}
 	in, inSize, out, outSize := m.operand(next), m.operand(next+1), m.operand(next+2), m.operand(next+3)
 	m.fn.calls++
+	m.usedTerms(inSize, payload)
 	m.fn.callee = 0
 	switch {
 	case target.equals(identityPrecompile):

@@ -100,7 +100,7 @@ func (m *machine) encodedTail(start, end uint64, depth int) typ {
 	if length == nil {
 		return typ{form: byteString}
 	}
-	if length.has(rounded) || m.isLiteralText(start) && !length.has(scaled) {
+	if length.has(rounded) || m.isLiteralText(start) && !length.has(scaled) && (!length.has(counted) || length.turns == 0) {
 		return m.encodedBytes(length, start)
 	}
 	if !length.has(counted|scaled) || m.vyper {
@@ -176,8 +176,6 @@ func (m *machine) encodedWord(v *value, w *write) typ {
 		// The optimiser cleans a constant before the code runs.
 		n := m.numberOf(v)
 		switch zeros := trailingZeros(&n); {
-		case v.below(2):
-			t.guess = word{boolean, 1}
 		case zeros >= 248:
 			t.guess = word{fixedBytes, 1}
 		case zeros >= 224 && zeros < 232:
@@ -248,7 +246,7 @@ func merge(a, b []typ) []typ {
 		x, y := &a[i], b[i]
 		switch {
 		case x.form != y.form:
-			if detail(b[i:i+1]) > detail(a[i:i+1]) {
+			if x.form == oneWord { // later paths skip the loops that show more
 				*x = y
 			}
 		case x.parts != nil:
@@ -260,7 +258,7 @@ func merge(a, b []typ) []typ {
 			if x.from == nil {
 				x.from = y.from
 			}
-			if !x.guess.known() || x.guess.kind == boolean {
+			if y.guess.kind != boolean && (!x.guess.known() || x.guess.kind == boolean) {
 				x.guess = y.guess
 			}
 		}

@@ -4,7 +4,7 @@ const (
 	// maxTurns is how often a branch with a known condition is followed one way.
 	maxTurns = 12
 	// maxChecks ends a loop that has checks but no fork.
-	maxChecks  = 600
+	maxChecks  = 1200
 	visitSlots = 1 << 15
 )
 
@@ -148,14 +148,20 @@ func (m *machine) branch(target, cond *value) bool {
 			}
 		}
 		m.check(root, holds == (way == 1), fates[other])
+		again := !certain && m.checked == m.pc && m.checkedAt >= m.returned // a loop that ends in a revert
+		m.checked, m.checkedAt = m.pc, m.epoch
 		m.pc = to[way]
 		m.checks++
-		return m.checks < maxChecks
+		return m.checks < maxChecks && !again
 	}
+	m.checked = 0
 
 	sides := &m.visit().sides
-	// Old Vyper saves its variables in a loop, which must run to its end.
-	if m.checks++; certain && (sides[way].turns < maxTurns || m.vyper && m.checks < maxChecks/2) {
+	// Old Vyper saves variables and checks arrays in short loops, which must run to their end.
+	short := m.turning == m.pc && m.checks-m.turnedAt <= 2
+	patient := m.vyper && (m.checks < maxChecks/8 || short && m.checks < maxChecks)
+	m.turning, m.turnedAt = m.pc, m.checks
+	if m.checks++; certain && (sides[way].turns < maxTurns || patient) {
 		sides[way].turns = min(sides[way].turns+1, maxTurns)
 		if s := &sides[other]; !s.queued && !s.taken && s.turns == 0 && fates[other]&silent == 0 {
 			s.queued = true
@@ -193,7 +199,7 @@ func (m *machine) turned(pc int, f facts) path {
 // predict picks the side to run first, and says whether the condition is known. It prefers to
 // enter a loop, so that the code after the loop sees the work of one turn.
 func (m *machine) predict(root *value, holds, backward bool) (way int, certain bool) {
-	emptyLoop := root.op == opLt && root.a.equals(0) && root.b.equals(0)
+	emptyLoop := !m.vyper && root.op == opLt && root.a.equals(0) && root.b.equals(0)
 	switch {
 	case root.has(known) && !emptyLoop:
 		return int(truth(root.equals(0) != holds)), true

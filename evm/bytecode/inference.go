@@ -21,7 +21,8 @@ type inference struct {
 type variable struct {
 	// slot is set for an argument, while its function is explored.
 	slot *slot
-	uses uses
+	// uses are its own; linked adds those of every variable that it exchanges words with.
+	uses, linked uses
 	// word is the type that the code shows, or that linked variables do.
 	word, vote word
 	// late is the first type that an argument was forced into, by a decoder or not.
@@ -33,22 +34,28 @@ type variable struct {
 type uses uint32
 
 const (
-	numeric     uses = 1 << iota // in arithmetic, or an ordering
-	signedUse                    // in signed arithmetic
-	digest                       // a hash, or where one is expected
-	bitwise                      // cut into bytes, or combined bit by bit
-	compared                     // with a small constant
-	stored                       // written to storage
-	key                          // the key of a mapping
-	hashed                       // part of what is hashed
-	passed                       // to another contract
-	emitted                      // in an event
-	doubled                      // as the length of a string is, to be stored
-	textual                      // known to be text
-	inStorage                    // the variable is a storage word
+	numeric     uses = 1 << iota // in arithmetic, or ordered against a number
 	multiplied                   // or divided
-	unsignedUse                  // in unsigned division or ordering, before any signed use
-	equated                      // compared with an unknown word
+	unsignedUse                  // in an unsigned ordering, before any signed use
+	signedUse                    // in signed arithmetic
+	ordered                      // against another variable
+	digest                       // a hash, or where one is expected
+	bitwise                      // cut into bytes
+	shifted
+	masked
+	compared // with a small constant
+	equated  // with an unknown word
+	zeroTested
+	stored    // written to storage
+	inStorage // the variable is a storage word
+	key       // the key of a mapping
+	hashed    // part of what is hashed
+	passed    // to another contract
+	emitted   // in an event's data
+	topic     // of an event
+	doubled   // as the length of a string is, to be stored
+	textual   // known to be text
+	payload   // the length of a call's input
 )
 
 func (m *machine) newVariable() *variable {
@@ -113,7 +120,9 @@ func (m *machine) observe(v *value) {
 			how |= doubled
 		}
 	case opAdd:
-		if how = numeric; a.sum == b.sum {
+		if b.has(known) && m.onlyTested() { // the optimiser adds the negation to test for a constant
+			m.equate(a, b)
+		} else if how = numeric; a.sum == b.sum {
 			how |= doubled
 		}
 	case opMod, opExp:
@@ -125,8 +134,12 @@ func (m *machine) observe(v *value) {
 			m.equate(a, b)
 		}
 	case opLt:
-		if how = numeric | unsignedUse; m.vyper && (a.has(known) || b.has(known)) {
+		switch how = numeric | unsignedUse; {
+		case m.vyper && (a.has(known) || b.has(known)):
 			how = compared
+		case a.from != nil && b.from != nil, a.op == opKeccak, b.op == opKeccak: // hashes are sorted too
+			how = ordered | unsignedUse
+			m.equate(a, b)
 		}
 	case opSlt, opSdiv, opSmod, opSar:
 		if !v.has(ofSize) {
@@ -141,8 +154,10 @@ func (m *machine) observe(v *value) {
 		if m.used(b, numeric); v.op == opShl && b.equals(1) {
 			m.used(a, doubled)
 		}
+		m.used(a, shifted)
 	case opAnd, opSignextend:
 		w := m.cleanup(v)
+		m.used(a, masked)
 		if a.from != nil && w.known() && (a.from.slot != nil || w.bytes == 32) {
 			if v.from = a.from; a.has(raw) {
 				m.cleaned(a, w)
@@ -159,8 +174,12 @@ func (m *machine) observe(v *value) {
 // onlyTested reports whether the result of the current instruction goes straight into a branch,
 // as when the optimiser subtracts to test for inequality.
 func (m *machine) onlyTested() bool {
-	next := m.code[min(m.pc+1, len(m.code)):]
-	return len(next) > 3 && next[0] == opPush2 && next[3] == opJumpi
+	next := m.pc + 1
+	if next < len(m.code) && pushWidth(m.code[next]) > 0 {
+		next += 1 + pushWidth(m.code[next])
+		return next < len(m.code) && m.code[next] == opJumpi
+	}
+	return next < len(m.code) && m.code[next] == opIszero
 }
 
 func (m *machine) equate(a, b *value) {
@@ -221,78 +240,4 @@ func (m *machine) literal(v *value) word {
 		return word{address, 20}
 	}
 	return word{unsigned, 32}
-}
-
-// own is the type that a variable's own uses show.
-func (v *variable) own() word {
-	switch {
-	case v.word.known():
-		return v.word
-	case v.uses&(signedUse|unsignedUse) == signedUse:
-		return word{signed, 32}
-	case v.uses&digest != 0 && (v.uses&numeric == 0 || v.uses&inStorage == 0):
-		return word{fixedBytes, 32}
-	case v.uses&numeric != 0, v.uses&compared != 0:
-		return word{unsigned, 32}
-	case v.uses&bitwise != 0:
-		return word{fixedBytes, 32}
-	}
-	return word{}
-}
-
-// propagate gives each variable without evidence the type of the nearest one that has some.
-func (m *machine) propagate() {
-	for i := range m.variables.used {
-		v := m.variables.at(i)
-		if m.lateCleaning > 0 && !v.word.known() {
-			v.word = v.late
-		}
-		v.word = v.own()
-	}
-	for round, changed := 0, true; changed && round < 8; round++ {
-		changed = false
-		for _, link := range m.links {
-			for i, to := range link {
-				if from := link[1-i]; from.word.known() && !to.word.known() && (!to.vote.known() || from.word.kind == unsigned) {
-					to.vote, changed = from.word, true
-				}
-			}
-		}
-		for _, link := range m.links {
-			for _, v := range link {
-				if !v.word.known() {
-					v.word = v.vote
-				}
-			}
-		}
-	}
-}
-
-// settle decides the type of a word once the whole contract is explored.
-func (m *machine) settle(t typ) word {
-	w := t.word
-	if w.kind == address && t.from != nil && t.from.uses&multiplied != 0 && t.from.slot != nil && !m.vyper {
-		return word{unsigned, 20}
-	}
-	if w.known() {
-		return w
-	}
-	if t.from != nil && t.from.word.known() {
-		w = t.from.word
-		if w.bytes == 32 || m.vyper && t.from.slot == nil || m.lateCleaning > 0 && t.from.slot != nil {
-			return w
-		}
-		if w.kind == signed || w.kind == fixedBytes {
-			return word{w.kind, 32}
-		}
-	}
-	return t.guess
-}
-
-// isText decides between string and bytes.
-func (m *machine) isText(t typ) bool {
-	if t.from == nil || t.from.slot == nil {
-		return t.guess.kind != fixedBytes
-	}
-	return t.from.uses&(doubled|textual) != 0
 }

@@ -44,6 +44,11 @@ type path struct {
 	facts   facts
 	// checks counts the checks passed since the last fork.
 	checks int
+	// checked is the last branch if it was a check, and checkedAt is its epoch.
+	checked   int
+	checkedAt uint32
+	// turning is the last branch that was no check, and turnedAt is what checks was there.
+	turning, turnedAt int
 	// returned is the epoch of the last return from an internal routine. encoding is what that
 	// was when the free memory pointer was last read: an ABI encoder starts there.
 	returned, encoding uint32
@@ -104,11 +109,10 @@ func (m *machine) run() {
 			top -= 2
 			m.mstore(stack[top+1], stack[top], pc)
 		case opJump:
-			top--
-			if !m.jump(stack[top]) {
+			var ok bool
+			if pc, top, ok = m.jump(stack[top-1], top-1); !ok {
 				return
 			}
-			pc = int(stack[top].sum)
 		case opJumpi:
 			top -= 2
 			if m.pc, m.height = pc, top; !m.branch(stack[top+1], stack[top]) {
@@ -127,18 +131,26 @@ func (m *machine) run() {
 	m.succeed()
 }
 
-// jump reports whether target is a place to go on from.
-func (m *machine) jump(target *value) bool {
-	if !target.has(small) {
-		m.fn.lost = true
-		return false
-	}
+// jump returns the place that a JUMP leads to, and the height of the stack there.
+func (m *machine) jump(target *value, height int) (pc, left int, ok bool) {
 	m.epoch++
 	m.returned = m.epoch
-	if m.vyper && target.has(label) && target.turns == savedLabel {
-		m.salt -= mix(target.sum, 0)
+	if target.has(small) {
+		if m.vyper && target.has(label) && target.turns == savedLabel {
+			m.salt -= mix(target.sum, 0)
+		}
+		return int(target.sum), height, m.isDestination(target.sum)
 	}
-	return m.isDestination(target.sum)
+	// A function pointer from storage: go on as if its routine returned one word.
+	m.fn.lost = true
+	for i := height - 1; i >= max(0, height-8) && !m.vyper; i-- {
+		if back := m.stack[i]; back.has(label) && back.op == opPush2 {
+			m.stack[i] = m.unknown(opJump)
+			m.facts |= ruledOut
+			return int(back.sum), i + 1, true
+		}
+	}
+	return 0, 0, false
 }
 
 // operand returns the i-th operand of the instruction at m.pc.
@@ -197,6 +209,9 @@ func (m *machine) step(op byte, shape shape) bool {
 			result = m.constant(op, m.immediate(m.pc))
 			if op == opPush32 && m.code[min(m.pc+1, len(m.code)-1)] == 0 {
 				m.fn.effects |= readsImmutable // a compiler would push a literal without leading zeros
+				if result.equals(0) {
+					result = m.unknown(opCodecopy) // an artifact's immutables are not filled in yet
+				}
 			}
 		}
 	}

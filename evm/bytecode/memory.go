@@ -116,6 +116,9 @@ func (m *machine) read(address uint64) (*value, *write) {
 		return nil, nil
 	}
 	if w.op == opMstore || w.op == opMload {
+		if steps > 48 && first == w { // a variable of Vyper's is read again and again
+			m.record(*w)
+		}
 		return w.value, first
 	}
 	v := m.copied(w, address-w.address)

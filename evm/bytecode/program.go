@@ -159,3 +159,9 @@ func (p *program) compiler() string {
 	}
 	return ""
 }
+
+// holdsFrames reports whether the code calls routines as Vyper did before 0.3: by PC + 6, with
+// its variables saved on the stack.
+func (p *program) holdsFrames() bool {
+	return bytes.Contains(p.code, []byte{opPush1, 6, opPC, opAdd})
+}

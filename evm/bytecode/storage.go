@@ -30,9 +30,13 @@ func (m *machine) keccak(start, size *value) *value {
 				m.used(w, hashed)
 			}
 		}
-		if size.has(raw) {
-			m.used(size, hashed)
+		how := hashed
+		if !size.has(known) && offset(size.sum) == 32 {
+			if slot, _ := m.read(start.sum + size.sum - 32); slot != nil && slot.below(maxWords) {
+				how |= textual // the key of a mapping
+			}
 		}
+		m.usedTerms(size, how)
 	}
 	return v
 }

@@ -1,0 +1,126 @@
+package bytecode
+
+import "slices"
+
+// own is the type that a variable's own uses show.
+func (v *variable) own() word {
+	switch {
+	case v.word.known():
+		return v.word
+	case v.uses&(signedUse|unsignedUse) == signedUse:
+		return word{signed, 32}
+	case v.uses&digest != 0 && (v.uses&numeric == 0 || v.uses&inStorage == 0):
+		return word{fixedBytes, 32}
+	case v.uses&(numeric|compared) != 0:
+		return word{unsigned, 32}
+	case v.uses&bitwise != 0:
+		return word{fixedBytes, 32}
+	}
+	return word{}
+}
+
+// propagate gives each variable without evidence the type of the nearest one that has some. Where
+// nothing linked has any, a key or a word that is only compared is more often a hash than a number.
+func (m *machine) propagate() {
+	for i := range m.variables.used {
+		v := m.variables.at(i)
+		if m.lateCleaning > 0 && !v.word.known() {
+			v.word = v.late
+		}
+		v.word, v.linked = v.own(), v.uses
+	}
+	for round, changed := 0, true; changed && round < 12; round++ {
+		changed = false
+		for _, link := range m.links {
+			if all := link[0].linked | link[1].linked; all != link[0].linked&link[1].linked {
+				link[0].linked, link[1].linked, changed = all, all, true
+			}
+			for i, to := range link {
+				if from := link[1-i]; from.word.known() && !to.word.known() && (!to.vote.known() || from.word.kind == unsigned) {
+					to.vote, changed = from.word, true
+				}
+			}
+		}
+		for _, link := range m.links {
+			for _, v := range link {
+				if !v.word.known() {
+					v.word = v.vote
+				}
+			}
+		}
+	}
+}
+
+// settle decides the type of a word once the whole contract is explored.
+func (m *machine) settle(t typ) word {
+	v := t.from
+	switch {
+	case v == nil && !t.word.known():
+		return t.guess
+	case t.word.kind == address && v != nil && v.slot != nil && v.uses&multiplied != 0 && !m.vyper:
+		return word{unsigned, 20}
+	case t.word.known():
+		return t.word
+	case v.word.bytes == 32, v.word.known() && (m.vyper && v.slot == nil || m.lateCleaning > 0 && v.slot != nil):
+		return v.word
+	case v.word.kind == signed || v.word.kind == fixedBytes || v.word.kind == unsigned:
+		return word{v.word.kind, 32}
+	case !v.word.known() && !t.guess.known() && !m.vyper &&
+		(v.linked&(key|equated) != 0 || v.linked&(hashed|masked) == hashed && v.slot != nil):
+		return word{fixedBytes, 32}
+	}
+	return t.guess
+}
+
+// guessByPlace guesses bytes32 for the arguments that stand where a hash usually does, should their
+// use show nothing: first, after the v of a signature, or beside a number that was given a size.
+func guessByPlace(types []typ) {
+	is := func(i int, sizes ...uint8) bool {
+		return i >= 0 && i < len(types) && types[i].word.kind == unsigned && slices.Contains(sizes, types[i].word.bytes)
+	}
+	for i := range types {
+		t := &types[i]
+		guessByPlace(t.parts)
+		afterV := is(i-1, 1) || is(i-2, 1) && types[i-1].form == oneWord && !types[i-1].word.known()
+		if t.form == oneWord && (afterV || is(i-1, 4, 8) || is(i+1, 8) || i == 0 && len(types) > 1) {
+			t.guess = word{fixedBytes, 32}
+		}
+	}
+}
+
+// guessData takes the byte strings that a function returns for bytes and not text, if it changes
+// state or takes bytes.
+func (m *machine) guessData(fn *routine) {
+	takesData := slices.ContainsFunc(fn.inputs, func(t typ) bool { return t.form == byteString && !m.isText(t) })
+	var guess func([]typ)
+	guess = func(types []typ) {
+		for i := range types {
+			if guess(types[i].parts); types[i].form == byteString {
+				types[i].guess = word{fixedBytes, 32}
+			}
+		}
+	}
+	if takesData || fn.effects&writes != 0 {
+		guess(fn.outputs)
+	}
+}
+
+// isText decides between string and bytes.
+func (m *machine) isText(t typ) bool {
+	if t.from == nil || t.from.slot == nil {
+		return t.guess.kind != fixedBytes
+	}
+	return t.from.uses&(doubled|textual) != 0
+}
+
+// usedTerms notes a use of the data whose lengths add up to size. Only a call's whole input is its
+// payload: a length that was rounded belongs to one of its arguments.
+func (m *machine) usedTerms(size *value, how uses) {
+	for _, t := range m.terms(size, nil) {
+		if length := t.value; t.times > 0 && length.op == opAnd && how != payload {
+			m.used(length.a.withoutOffset(), how)
+		} else if t.times > 0 {
+			m.used(length, how)
+		}
+	}
+}
