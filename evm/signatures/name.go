@@ -1,0 +1,107 @@
+package signatures
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/chaintool-go/chaintool/evm/abi"
+	"github.com/chaintool-go/chaintool/evm/bytecode"
+)
+
+// Name returns an entry for each recovered function, event and error, in that order, and then
+// for fallback and receive. An entry has a name if one hashes to its selector and fits its
+// recovered types; otherwise it has those types and an ID.
+func Name(r *bytecode.Result) abi.ABI {
+	entries := make(abi.ABI, 0, len(r.Functions)+len(r.Events)+len(r.Errors)+2)
+	for _, f := range r.Functions {
+		recovered := abi.Entry{Kind: abi.Function, ID: f.Selector[:], Inputs: types(f.Inputs), Outputs: types(f.Outputs), StateMutability: f.StateMutability}
+		entries = append(entries, firstFit(recovered, Functions(f.Selector)))
+	}
+	for _, e := range r.Events {
+		entries = append(entries, nameEvent(e))
+	}
+	for _, e := range r.Errors {
+		entries = append(entries, firstFit(abi.Entry{Kind: abi.Error, ID: e.Selector[:], Inputs: types(e.Inputs)}, Errors(e.Selector)))
+	}
+	search(entries)
+	if r.Fallback {
+		entries = append(entries, abi.Entry{Kind: abi.Fallback})
+	}
+	if r.Receive {
+		entries = append(entries, abi.Entry{Kind: abi.Receive, StateMutability: abi.Payable})
+	}
+	return entries
+}
+
+// types reads a recovered type list. One beyond the limits of package abi counts as empty.
+func types(list string) []abi.Param {
+	params, _ := abi.ParseTypes(list)
+	return params
+}
+
+func firstFit(recovered abi.Entry, candidates []abi.Entry) abi.Entry {
+	for _, named := range candidates {
+		if !Fits(named.Inputs, recovered.Inputs) {
+			continue
+		}
+		// The hash does not cover what is returned, so there the code has the last word: USDT's
+		// transfer returns nothing. A read that seems to return nothing has only forwarded the call.
+		if !Fits(named.Outputs, recovered.Outputs) && (len(recovered.Outputs) > 0 || !named.ReadOnly()) {
+			named.Outputs = recovered.Outputs
+		} else {
+			named.Outputs = keepSeen(named.Outputs, recovered.Outputs)
+		}
+		named.StateMutability = recovered.StateMutability
+		return named
+	}
+	return recovered
+}
+
+// keepSeen returns the table's return types, except for a word whose type the code has shown.
+// A narrower type than the contract's own would fail to decode.
+func keepSeen(usual, recovered []abi.Param) []abi.Param {
+	if len(usual) != len(recovered) {
+		return usual
+	}
+	for i, p := range recovered {
+		_, isArray := p.Elem()
+		_, usuallyArray := usual[i].Elem()
+		if isArray || usuallyArray || isDynamic(p) || p.Components != nil || usual[i].Components != nil {
+			continue
+		}
+		if !isWhole(p.Type) || !isWhole(usual[i].Type) {
+			usual[i].Type = p.Type
+		}
+	}
+	return usual
+}
+
+// nameEvent has a whole hash to go by, which settles the name and types. What remains is to find
+// which parameters are indexed.
+func nameEvent(e bytecode.Event) abi.Entry {
+	data, candidates := types(e.Data), Events(e.Topic)
+	hasTopics := func(c abi.Entry) bool { return c.TopicCount() == e.Indexed+1 }
+	fits := func(c abi.Entry) bool {
+		return hasTopics(c) && Fits(slices.DeleteFunc(slices.Clone(c.Inputs), func(p abi.Param) bool { return p.Indexed }), data)
+	}
+	for _, test := range []func(abi.Entry) bool{fits, hasTopics} {
+		if i := slices.IndexFunc(candidates, test); i >= 0 {
+			return candidates[i]
+		}
+	}
+	if len(candidates) > 0 {
+		// Authors index the first parameters far more often than others, so low masks come first.
+		const maxChoices = 1 << 10
+		named := candidates[0]
+		for mask := uint(0); mask < maxChoices && bits.Len(mask) <= len(named.Inputs); mask++ {
+			for i := range named.Inputs {
+				named.Inputs[i].Indexed = mask>>i&1 == 1
+			}
+			if fits(named) {
+				return named
+			}
+		}
+	}
+	topics := slices.Repeat([]abi.Param{{Type: "bytes32", Indexed: true}}, e.Indexed)
+	return abi.Entry{Kind: abi.Event, ID: e.Topic[:], Inputs: append(topics, data...)}
+}
