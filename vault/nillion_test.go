@@ -105,6 +105,7 @@ func TestPartialWriteIsFinishedByALaterProcess(t *testing.T) {
 	nodes, opts := cluster(t)
 	opts.Path = filepath.Join(t.TempDir(), "history.db")
 	first, h := open(t, opts)
+	note(t, h, "before")
 	sync(t, h)
 	nodes[1].Fail(http.StatusServiceUnavailable)
 	nodes[2].LoseReplies(true)
@@ -112,24 +113,24 @@ func TestPartialWriteIsFinishedByALaterProcess(t *testing.T) {
 	if err := h.Sync(t.Context()); !fault.Is(err, fault.SourceUnavailable) {
 		t.Errorf("Sync = %v", err)
 	}
-	if found := must(h.Search(t.Context(), vault.Query{})); found.Total != 1 {
+	if found := must(h.Search(t.Context(), vault.Query{})); found.Total != 2 {
 		t.Errorf("the local history has %d records", found.Total)
 	}
 	_ = first.Close()
-	if got := []int{stored(nodes[0]), stored(nodes[1]), stored(nodes[2])}; !slices.Equal(got, []int{1, 0, 1}) {
+	if got := []int{stored(nodes[0]), stored(nodes[1]), stored(nodes[2])}; !slices.Equal(got, []int{2, 1, 2}) {
 		t.Fatalf("the nodes hold %v records", got)
 	}
 
 	nodes[1].Fail(0)
 	nodes[2].LoseReplies(false)
 	_, elsewhere := open(t, vault.Options{Nillion: opts.Nillion})
-	if found := must(elsewhere.Search(t.Context(), vault.Query{})); found.Total != 0 {
+	if found := must(elsewhere.Search(t.Context(), vault.Query{})); found.Total != 1 {
 		t.Errorf("two shares of three gave %+v", found.Records)
 	}
 	_, h = open(t, opts)
 	note(t, h, "after")
 	sync(t, h)
-	if got := notes(t, elsewhere, vault.Query{}); !slices.Equal(got, []string{"after", "during the outage"}) {
+	if got := notes(t, elsewhere, vault.Query{}); !slices.Equal(got, []string{"after", "during the outage", "before"}) {
 		t.Errorf("the other machine reads %q", got)
 	}
 }
