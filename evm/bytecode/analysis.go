@@ -72,7 +72,7 @@ type routine struct {
 }
 
 // untouched reports whether the function has yet to do anything but decode.
-func (r *routine) untouched() bool { return r.effects&^(readsCode|readsImmutable) == 0 }
+func (r *routine) untouched() bool { return r.effects&^readsImmutable == 0 }
 
 var machines sync.Pool
 
@@ -184,8 +184,10 @@ func (m *machine) mutability(fn *routine) string {
 		return "payable"
 	case fn.effects&writes != 0, fn.returns == 0 && (fn.succeeds || len(fn.outputs) == 0 || fn.effects&reads != 0):
 		return "nonpayable"
-	case fn.effects&(reads|readsImmutable) != 0, fn.leftover, fn.lost, m.vyper:
+	case fn.effects&(reads|readsImmutable) != 0, fn.lost:
 		return "view"
+	case fn.leftover && !m.vyper, m.vyper && len(fn.inputs) == 0 && (m.recentVyper() || m.compiler() != "vyper"):
+		return "view" // as is the getter that a compiler writes for a public constant
 	}
 	return "pure"
 }

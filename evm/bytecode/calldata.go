@@ -39,7 +39,7 @@ type slot struct {
 	checked, early word
 }
 
-// group is a run of words that make one static value. A start of -1 is unknown.
+// group is a run of words that make one static value.
 type group struct {
 	start, end int
 	array      bool
@@ -248,5 +248,22 @@ func (m *machine) walked(counter, turns *value) {
 		if g.end = g.start + (g.end-g.start)*int(turns.sum); !m.fn.root.within(g.start) {
 			m.fn.root.group(g)
 		}
+	}
+}
+
+// indexedCopy records a static array that Vyper indexes after copying it to memory: s is the slot
+// that an address holds, and the last element must be there too.
+func (m *machine) indexedCopy(address *value, s *slot) {
+	index := address.index(2)
+	if index == nil || s.parent != m.fn.root || m.fn.index != index.a || m.fn.bound < 2 {
+		return
+	}
+	first, start, span := address.sum-index.sum, s.at, index.scale()*(m.fn.bound-1)
+	if index.has(known) {
+		start -= offset(index.sum)
+	}
+	if last, _ := m.read(first + uint64(span)); last != nil && last.has(raw) && last.from.slot.at == start+span &&
+		last.from.slot.checked == s.checked {
+		m.indexed(s.parent, start+offset(index.sum), index)
 	}
 }

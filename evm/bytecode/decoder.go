@@ -51,22 +51,38 @@ func (m *machine) sizeChecked(v *value, holds bool) {
 	case need.below(maxOffset) && start > 0:
 		base.group(group{start: start, end: end})
 	case start == 0 && end%32 == 4:
-		g := group{start: -1, end: end, array: true}
-		if need.op == opAdd && need.a.is&need.b.is&small != 0 {
-			if g.start = int(need.a.sum); g.start%32 != 4 {
-				g.start = int(need.b.sum)
-			}
-		} else if m.fn.arrayStart > 0 && m.fn.arrayStart < end {
-			g.start = m.fn.arrayStart
-		} else if base == root {
-			g.start = root.reach(4)
-		}
-		m.fn.arrayStart = 0
-		base.group(g)
+		base.group(group{start: m.arrayStart(base, need, end), end: end, array: true})
 	}
 	if base != root {
 		base.end = max(base.end, (end+27)/32*32+4)
 	}
+}
+
+// arrayStart finds where the fixed array starts whose end a decoder checks. The optimiser may have
+// folded the start into the end; the array then follows what is decoded already.
+func (m *machine) arrayStart(base *slot, need *value, end int) int {
+	start := 4
+	if begun := m.fn.arrayStart; begun > 0 && begun < end {
+		start = begun
+	} else if need.op == opAdd {
+		for _, operand := range [2]*value{need.a, need.b} {
+			if at := offset(operand.sum); at%32 == 4 && at < end {
+				start = max(start, at)
+			}
+		}
+	}
+	m.fn.arrayStart = 0
+	for _, c := range base.children {
+		if c.at < end {
+			start = max(start, c.at+32)
+		}
+	}
+	for _, g := range base.groups {
+		if g.end < end {
+			start = max(start, g.end)
+		}
+	}
+	return start
 }
 
 // cleaned notes that a word of calldata was forced into a type.
@@ -119,6 +135,9 @@ func (m *machine) validated(v *value, holds bool, otherwise place) {
 		} else if n := m.magnitude(b); n == 161 {
 			w = word{decimal, 21}
 		}
+	}
+	if w == (word{signed, 21}) && m.vyper && !m.recentVyper() {
+		w.kind = decimal
 	}
 	if a.has(raw) && w.known() && !a.from.slot.checked.known() {
 		a.from.slot.checked = w

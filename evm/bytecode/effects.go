@@ -12,7 +12,6 @@ const (
 	readsContext effect = 1 << iota // the caller, the block, a balance or another account
 	readsStorage
 	readsImmutable
-	readsCode
 	callsStatic
 	writesStorage
 	logs

@@ -37,6 +37,12 @@ func (m *machine) encodedTuple(start, end uint64, depth int) ([]typ, bool) {
 				words = int(v.sum / 32)
 			}
 			tails = append(tails, tail{i, start + v.sum})
+			if w != nil && depth > 0 && i == 0 && w.loop == (loopTurn{1, uint16(words)}) && words > 1 {
+				if second, _ := m.read(start + 32); second != nil && m.isOffset(second, w, start, end, 1, tails) {
+					end = start + second.sum
+				}
+				return []typ{{form: fixedArray, length: words, parts: []typ{m.encodedTail(start+v.sum, end, depth+1)}}}, true
+			}
 			w = nil
 		}
 		types, writes = append(types, m.encodedWord(v, w)), append(writes, w)
@@ -51,8 +57,8 @@ func (m *machine) encodedTuple(start, end uint64, depth int) ([]typ, bool) {
 		}
 		types[t.member] = m.encodedTail(t.start, next, depth+1)
 	}
-	if depth == 0 && !m.vyper {
-		types = regroup(types, writes)
+	if !m.vyper {
+		types = regroup(types, writes, depth == 0)
 	}
 	return types, len(tails) > 0
 }
@@ -103,13 +109,15 @@ func (m *machine) encodedTail(start, end uint64, depth int) typ {
 	if length.has(rounded) || m.isLiteralText(start) && !length.has(scaled) && (!length.has(counted) || length.turns == 0) {
 		return m.encodedBytes(length, start)
 	}
-	if !length.has(counted|scaled) || m.vyper {
-		if members, dynamic := m.encodedTuple(start, end, depth); dynamic && !length.has(counted|scaled) {
-			return typ{form: tuple, parts: members}
-		}
-		if !length.has(counted | scaled) {
+	if !length.has(counted | scaled) {
+		members, dynamic := m.encodedTuple(start, end, depth)
+		switch {
+		case !dynamic:
 			return m.encodedBytes(length, start)
+		case len(members) == 1 && members[0].form == fixedArray:
+			return members[0]
 		}
+		return typ{form: tuple, parts: members}
 	}
 
 	start += 32
@@ -132,20 +140,22 @@ func (m *machine) encodedTail(start, end uint64, depth int) typ {
 			}
 		}
 	}
-	members := []typ{m.encodedWord(first, w)}
+	members, writes := []typ{m.encodedWord(first, w)}, []*write{w}
 	if words <= 1 && first != nil && (w == nil || !length.has(counted)) {
 		members[0] = m.copiedWord(first)
 	}
 	for i := 1; i < min(words, maxWords) && m.fuel > 0; i++ {
 		m.fuel -= 8
-		members = append(members, m.encodedWord(m.read(start+uint64(32*i))))
+		v, w := m.read(start + uint64(32*i))
+		members, writes = append(members, m.encodedWord(v, w)), append(writes, w)
 	}
 	for i := range members {
 		if length.equals(0) { // the words came from whatever follows an empty array
-			if members[i].from, members[i].guess = nil, (word{}); first != nil && first.op >= opPush0 || first != nil && first.op == opShl {
-				members[i].word = word{}
-			}
+			members[i].from, members[i].guess = nil, word{}
 		}
+	}
+	if !m.vyper {
+		members = regroup(members, writes, false)
 	}
 	array.parts = element(members)
 	return array
@@ -166,7 +176,7 @@ func (m *machine) encodedWord(v *value, w *write) typ {
 		return typ{}
 	}
 	t := m.copiedWord(v)
-	if !m.vyper && w != nil && !w.fresh && t.word.known() && t.word.bytes < 32 {
+	if !m.vyper && w != nil && !w.fresh && t.word.known() && t.word.bytes < 32 && t.word.kind != address && !(m.validates && v.from != nil && v.from.slot != nil && v.from.slot.checked == t.word) {
 		if t.word.kind == signed || t.word.kind == fixedBytes {
 			t.guess = word{t.word.kind, 32}
 		}
@@ -213,22 +223,26 @@ func (m *machine) shiftedRight(v *value) int {
 	return 0
 }
 
-// regroup joins the words that an encoder read from one object in memory into a tuple, or into a
-// fixed array if a loop wrote them.
-func regroup(types []typ, writes []*write) []typ {
+// regroup joins the words that a counted loop wrote into a fixed array. If structs is set, it joins
+// those that the encoder read from one object in memory into a tuple.
+func regroup(types []typ, writes []*write, structs bool) []typ {
 	var grouped []typ
 	for i := 0; i < len(types); {
-		n := 1
-		for first := writes[i]; first != nil && first.source != 0 && i+n < len(types); n++ {
-			if w := writes[i+n]; w == nil || w.source != first.source+uint64(32*n) {
-				break
+		first, n := writes[i], 1
+		if first != nil && first.loop.turn == 1 {
+			second := loopTurn{2, first.loop.of}
+			size := slices.IndexFunc(writes[i:], func(w *write) bool { return w != nil && w.loop == second })
+			if length := int(first.loop.of); size > 0 && length > 1 && i+size*length <= len(types) {
+				grouped = append(grouped, typ{form: fixedArray, length: length, parts: element(types[i : i+size])})
+				i += size * length
+				continue
 			}
 		}
-		if n == 1 {
-			grouped = append(grouped, types[i])
-		} else {
-			grouped = append(grouped, typ{form: tuple, parts: types[i : i+n]})
+		for structs && first != nil && first.source != 0 && i+n < len(types) &&
+			writes[i+n] != nil && writes[i+n].source == first.source+uint64(32*n) {
+			n++
 		}
+		grouped = append(grouped, element(types[i:i+n])...)
 		i += n
 	}
 	return grouped

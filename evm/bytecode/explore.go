@@ -39,8 +39,10 @@ type visit struct {
 type side struct {
 	// turns counts the times that a known condition led here.
 	turns uint8
-	// taken is set once an unknown condition has; queued, once it is among the unlikely.
+	// taken is set once an unknown condition has; queued, once it has been set aside.
 	taken, queued bool
+	// unlikely is its place among the unlikely paths.
+	unlikely uint16
 	// restricted is set if the path that took it had checked the caller.
 	restricted bool
 }
@@ -163,9 +165,17 @@ func (m *machine) branch(target, cond *value) bool {
 	m.turning, m.turnedAt = m.pc, m.checks
 	if m.checks++; certain && (sides[way].turns < maxTurns || patient) {
 		sides[way].turns = min(sides[way].turns+1, maxTurns)
-		if s := &sides[other]; !s.queued && !s.taken && s.turns == 0 && fates[other]&silent == 0 {
-			s.queued = true
+		switch s := &sides[other]; {
+		case s.taken || s.turns > 0 || fates[other]&silent != 0:
+		case !s.queued:
+			s.queued, s.unlikely = true, uint16(len(m.unlikely))
 			m.unlikely = append(m.unlikely, m.setAside(m.turned(to[other], ruledOut), s))
+		case sides[way].turns == 2 && root.op == opLt && root.a.equals(1) && int(s.unlikely) < len(m.unlikely):
+			// A fork in a loop ends the path on the second turn; go on with the work of the first.
+			m.unlikely[s.unlikely] = m.setAside(m.turned(to[other], ruledOut), s)
+		}
+		if root.op == opLt && root.a.below(2) && root.b.below(maxWords) && root.b.a == nil {
+			m.loop = loopTurn{uint16(root.a.sum + 1), uint16(root.b.sum)}
 		}
 		m.pc = to[way]
 		return fates[way]&silent == 0

@@ -158,7 +158,7 @@ func (m *machine) slotType(s *slot, origin int) typ {
 	if end <= origin+32 {
 		end = s.reach(origin + 32)
 	}
-	if len(s.groups) > 0 && s.groups[0].start <= origin && s.groups[0].end >= end {
+	if len(s.groups) > 0 && s.groups[0].start <= origin && s.groups[0].end >= end && s.groups[0].end > origin {
 		g := s.groups[0]
 		g.start, g.address = origin, nil
 		return m.grouped(r, g, 1)

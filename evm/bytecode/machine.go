@@ -54,7 +54,12 @@ type path struct {
 	returned, encoding uint32
 	// loaded is the address of the last word read from memory since a word was written.
 	loaded uint64
+	// loop is set from the start of an early turn of a counted loop to the next write.
+	loop loopTurn
 }
+
+// loopTurn is a turn, from 1, of a loop with a constant number of turns.
+type loopTurn struct{ turn, of uint16 }
 
 // run follows the current path to its end, and queues the branches that it passes.
 func (m *machine) run() {
@@ -107,7 +112,7 @@ func (m *machine) run() {
 			stack[top-1] = m.mload(stack[top-1])
 		case opMstore:
 			top -= 2
-			m.mstore(stack[top+1], stack[top], pc)
+			m.mstore(stack[top+1], stack[top])
 		case opJump:
 			var ok bool
 			if pc, top, ok = m.jump(stack[top-1], top-1); !ok {

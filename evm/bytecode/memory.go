@@ -18,7 +18,7 @@ type write struct {
 	value *value
 	// source is where an encoder read the word from, or 0.
 	source uint64
-	pc     int32
+	loop   loopTurn
 	op     byte
 	// fresh is set when the encoder itself made the word, so that a mask on it is the encoder's.
 	fresh bool
@@ -32,7 +32,7 @@ func (m *machine) record(w write) {
 
 func isLow(address uint64) bool { return address <= freePointer && address%32 == 0 }
 
-func (m *machine) mstore(address, v *value, pc int) {
+func (m *machine) mstore(address, v *value) {
 	if m.vyper && v.op == opAdd && (v.a.op == opPC || v.b.op == opPC) || m.vyper && v.has(label) && v.op == opPush2 {
 		if m.isDestination(v.sum) && v.turns != savedLabel && (v.op == opAdd || m.code[v.sum-1] == opJump) {
 			v.is, v.turns = v.is|label, savedLabel
@@ -49,16 +49,16 @@ func (m *machine) mstore(address, v *value, pc int) {
 			v.is &^= lengthMarks
 		}
 		m.record(write{
-			op: opMstore, address: address.sum, size: 32, value: v, pc: int32(pc),
+			op: opMstore, address: address.sum, size: 32, value: v, loop: m.loop,
 			source: m.loaded, fresh: v.epoch >= m.encoding,
 		})
-		m.loaded = 0
+		m.loaded, m.loop = 0, loopTurn{}
 	}
 }
 
 func (m *machine) mload(address *value) *value {
 	if address.sum == freePointer {
-		m.encoding, m.loaded = m.returned, 0
+		m.encoding, m.loaded, m.loop = m.returned, 0, loopTurn{}
 	} else if !isLow(address.sum) {
 		m.loaded = address.sum
 	}
@@ -75,10 +75,8 @@ func (m *machine) mload(address *value) *value {
 			v = nil
 		}
 	}
-	if v != nil && v.has(raw) && m.vyper && v.from.slot.parent == m.fn.root {
-		if index := address.index(2); index != nil {
-			m.indexed(m.fn.root, v.from.slot.at+offset(index.sum)*int(truth(!index.has(known))), index)
-		}
+	if v != nil && v.has(raw) && m.vyper {
+		m.indexedCopy(address, v.from.slot)
 	}
 	if v == nil {
 		v = m.newValue(opMload, fingerprint(opMload, address.sum, 0), 0)
@@ -154,12 +152,9 @@ func (m *machine) copy(op byte, to, from, size *value) {
 	if op == opCalldatacopy {
 		m.calldatacopy(from, size)
 	}
-	w := write{op: op, address: to.sum, size: unknownSpan, value: from, pc: int32(m.pc)}
+	w := write{op: op, address: to.sum, size: unknownSpan, value: from}
 	if op == opReturndatacopy {
 		w.source = m.fn.callee
-	}
-	if op == opCodecopy {
-		m.fn.effects |= readsCode
 	}
 	if size.below(maxOffset) {
 		w.size = size.sum
@@ -178,7 +173,7 @@ func (m *machine) copy(op byte, to, from, size *value) {
 			v = m.constant(op, m.code[from.sum:from.sum+w.size])
 		}
 		if v != nil {
-			m.mstore(m.number(end-32), v, m.pc)
+			m.mstore(m.number(end-32), v)
 			return
 		}
 	}

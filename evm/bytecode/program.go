@@ -165,3 +165,8 @@ func (p *program) compiler() string {
 func (p *program) holdsFrames() bool {
 	return bytes.Contains(p.code, []byte{opPush1, 6, opPC, opAdd})
 }
+
+// recentVyper reports whether the code opens as it does from Vyper 0.3.10, with the selector.
+func (p *program) recentVyper() bool {
+	return bytes.HasPrefix(p.code, []byte("\x5f\x35\x60\xe0")) || bytes.HasPrefix(p.code, []byte("\x60\x00\x35\x60\xe0"))
+}
