@@ -32,14 +32,14 @@ type basenames struct {
 func basenamesOn(chainID uint64) (basenames, bool) {
 	at := common.HexToAddress
 	switch chainID {
-	case 8453:
+	case baseID:
 		return basenames{
 			chainID: chainID, suffix: ".base.eth",
 			registry:         at("0xB94704422c2a1E396835A571837Aa5AE53285a95"),
 			registrar:        at("0x03c4738Ee98aE44591e1A4A4F3CaB6641d95DD9a"),
 			reverseRegistrar: at("0x0000000000D8e504002cC26E3Ec46D81971C1664"),
 		}, true
-	case 84532:
+	case baseSepoliaID:
 		return basenames{
 			chainID: chainID, suffix: ".basetest.eth",
 			registry:         at("0x1493b2567056c2181630115660963E13A8E32735"),
@@ -146,4 +146,15 @@ func (s *Service) read(ctx context.Context, chainID uint64, calls ...chain.CallA
 		}
 	}
 	return outputs, nil
+}
+
+// HomeChain returns the chain on which a name is registered: Base for a Basename, else Ethereum.
+func HomeChain(name string) uint64 {
+	name, _ = Normalize(name) // a bad name is reported when it is resolved
+	for _, id := range []uint64{baseID, baseSepoliaID} {
+		if base, _ := basenamesOn(id); base.holds(name) {
+			return id
+		}
+	}
+	return mainnetID
 }

@@ -18,9 +18,11 @@ import (
 const (
 	universalResolver = "0xeEeEEEeE14D718C2B47D9923Deab1335E144EeEe"
 
-	mainnetID = 1
-	sepoliaID = 11155111
-	gethDevID = 1337
+	mainnetID     = 1
+	sepoliaID     = 11155111
+	gethDevID     = 1337
+	baseID        = 8453
+	baseSepoliaID = 84532
 
 	coinEther = 60
 	// coinEVM, with a chain id in its low bits, is that chain's coin type (ENSIP-11). Alone it

@@ -1,11 +1,8 @@
 package signatures
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/ethereum/go-ethereum/crypto"
 
@@ -14,51 +11,12 @@ import (
 
 // maxHashes bounds the guesses for one contract. Each has one chance in 2^32 of matching a given
 // selector by accident, so it bounds both the time and the rate of wrong names.
-var maxHashes = 20_000
-
-// maxArity is the number of parameters from which names are grouped together.
-const maxArity = 6
-
-// vocabulary holds the table's names, most used first.
-type vocabulary struct {
-	all     []string
-	byArity [maxArity + 1][]string
-}
-
-var vocabularies = sync.OnceValue(func() map[abi.Kind]*vocabulary {
-	type use struct {
-		weight  int
-		arities uint8
-	}
-	uses := map[abi.Kind]map[string]use{abi.Function: {}, abi.Error: {}}
-	for i := range known.Len() {
-		if r := known.At(i); r.Kind() != abi.Event {
-			byName, name := uses[r.Kind()], r.Name()
-			byName[name] = use{byName[name].weight + r.Weight(), byName[name].arities | 1<<min(r.Arity(), maxArity)}
-		}
-	}
-	out := map[abi.Kind]*vocabulary{}
-	for kind, byName := range uses {
-		v := &vocabulary{all: slices.SortedFunc(maps.Keys(byName), func(a, b string) int {
-			return cmp.Or(byName[b].weight-byName[a].weight, len(a)-len(b), strings.Compare(a, b))
-		})}
-		for _, name := range v.all {
-			for arity := range v.byArity {
-				if byName[name].arities>>arity&1 == 1 {
-					v.byArity[arity] = append(v.byArity[arity], name)
-				}
-			}
-		}
-		out[kind] = v
-	}
-	return out
-})
+const maxHashes = 10_000
 
 // guess is one type list, to be tried with many names for all the entries that it fits.
 type guess struct {
-	kind    abi.Kind
+	names   []string
 	types   string
-	arity   int
 	cost    int // 1 for the recovered types, more for look-alikes
 	targets map[[4]byte]*abi.Entry
 	tried   int
@@ -74,9 +32,8 @@ func search(entries abi.ABI) {
 	// Every guess gets the common names before any gets the rare ones.
 	for depth := 64; h.left > 0 && depth < 1<<20; depth *= 2 {
 		for _, g := range guesses {
-			names := vocabularies()[g.kind].all
-			for end := min(depth/g.cost, len(names)); g.tried < end && len(g.targets) > 0 && h.left > 0; g.tried++ {
-				h.try(g, names[g.tried])
+			for end := min(depth/g.cost, len(g.names)); g.tried < end && len(g.targets) > 0 && h.left > 0; g.tried++ {
+				h.try(g, g.names[g.tried])
 			}
 		}
 	}
@@ -94,7 +51,7 @@ func guessesFor(entries abi.ABI) []*guess {
 			key := string(e.Kind) + types
 			g := byTypes[key]
 			if g == nil {
-				g = &guess{kind: e.Kind, types: types, arity: len(e.Inputs), cost: 8, targets: map[[4]byte]*abi.Entry{}}
+				g = &guess{names: vocabularies()[keyOf(e.Kind, len(e.Inputs))](), types: types, cost: 8, targets: map[[4]byte]*abi.Entry{}}
 				byTypes[key], guesses = g, append(guesses, g)
 			}
 			if n == 0 {
@@ -106,8 +63,8 @@ func guessesFor(entries abi.ABI) []*guess {
 	return guesses
 }
 
-// lookAlikes returns the recovered type list, and then those that compile alike: with one type
-// changed, or all that can be.
+// lookAlikes returns the recovered type list, and then those that compile alike: each with one
+// type changed.
 func lookAlikes(params []abi.Param) []string {
 	const maxChanged = 8
 	recovered := make([]string, len(params))
