@@ -1,0 +1,25 @@
+package chaintool
+
+import (
+	"github.com/chaintool-go/chaintool/action"
+	"github.com/chaintool-go/chaintool/provider/history"
+	"github.com/chaintool-go/chaintool/provider/names"
+)
+
+// providers lists every built-in provider, in the order that a model should meet them.
+func (a *App) providers() []action.Provider {
+	return []action.Provider{
+		names.New(a.Pool, a.Names),
+		history.New(a.Vault),
+	}
+}
+
+// Catalogue returns every action that any configuration can offer, for its names and schemas.
+// The actions have no engine behind them and must not be called.
+func Catalogue() *action.Kit {
+	kit, err := action.NewKit(action.Options{}, (&App{}).providers()...)
+	if err != nil {
+		panic(err) // two built-in actions share a name
+	}
+	return kit
+}
