@@ -1,0 +1,190 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/chaintool-go/chaintool"
+	"github.com/chaintool-go/chaintool/action"
+	"github.com/chaintool-go/chaintool/face/server"
+	"github.com/chaintool-go/chaintool/fault"
+)
+
+const (
+	anyLoopbackPort = "127.0.0.1:0"
+	statusInterval  = time.Second
+	// lastWord lets the page learn the outcome before its server goes.
+	lastWord = 3 * time.Second
+)
+
+func openCommand(env *environment) *cobra.Command {
+	var s signing
+	cmd := &cobra.Command{
+		Use:   "open URL",
+		Short: "Serve a signing link on this machine until it is signed",
+		Long: "Serve the signing page of a link from prepare on loopback, open it in the browser, and wait until\n" +
+			"its transaction is mined or the link expires. Give the --rpc that the link was prepared with.",
+		GroupID: groupServe,
+		Example: "  chaintool open 'http://" + chaintool.DefaultListen + "/sign#...'",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			link, err := env.readValue(args[0])
+			if err != nil {
+				return err
+			}
+			if _, err := env.open(); err != nil {
+				return err
+			}
+			return s.serveUntilSigned(cmd.Context(), env, link)
+		},
+	}
+	s.addFlags(cmd)
+	return cmd
+}
+
+// signing is the flags of a command that serves one signing link.
+type signing struct{ noBrowser bool }
+
+func (s *signing) addFlags(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&s.noBrowser, "no-browser", false, "print the signing page's address without opening it")
+}
+
+type handoffStatus struct {
+	Status string
+	Revoke json.RawMessage
+	body   json.RawMessage
+}
+
+func (h handoffStatus) settled() bool {
+	return h.Status == "mined" || h.Status == "failed" || h.Status == "replaced" || h.Status == "expired"
+}
+
+func statusOf(ctx context.Context, app *chaintool.App, link string) (status handoffStatus, err error) {
+	if status.body, err = action.Run[json.RawMessage](ctx, app.Kit, "tx_status", map[string]string{"handoff": link}); err == nil {
+		err = json.Unmarshal(status.body, &status)
+	}
+	return status, err
+}
+
+func (s *signing) serveUntilSigned(ctx context.Context, env *environment, link string) error {
+	status, err := statusOf(ctx, env.app, link)
+	if err != nil {
+		return err
+	}
+	served := !status.settled()
+	if served {
+		page, local, err := env.serveLink(link)
+		if err != nil {
+			return err
+		}
+		defer page.stop()
+		fmt.Fprintf(env.stderr, "Review and sign at %s\nWaiting for the transaction; Ctrl-C stops.\n", local)
+		if !s.noBrowser {
+			openBrowser(local)
+		}
+	}
+	for !status.settled() {
+		if err := pause(ctx, statusInterval); err != nil {
+			return err
+		}
+		// The user may be about to sign, so an outage must not take the page away.
+		if status, err = statusOf(ctx, env.app, link); err != nil && !fault.From(err).Code.Outage() {
+			return err
+		}
+	}
+	if err := env.show(status.body); err != nil {
+		return err
+	}
+	switch {
+	case served && status.Revoke != nil:
+		fmt.Fprintln(env.stderr, "An approval still stands. The page offers to revoke it, and stays up until Ctrl-C.")
+		<-ctx.Done()
+	case served:
+		_ = pause(ctx, lastWord) // the outcome is known, interrupted or not
+	}
+	if status.Status != "mined" {
+		return shownFailure{fault.Reverted}
+	}
+	return nil
+}
+
+func pause(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(d):
+		return nil
+	}
+}
+
+// serveLink serves a link on its own port if that is a free loopback one, so that the link works
+// as it is, and else on any. It returns the link to this page.
+func (env *environment) serveLink(link string) (page *signingPage, local string, err error) {
+	base, token, found := strings.Cut(link, "#")
+	if !found {
+		base, token = "", link
+	}
+	if u, err := url.Parse(base); err == nil && u.Port() != "" && (u.Hostname() == "127.0.0.1" || u.Hostname() == "localhost") {
+		page, _ = env.startSigningPage("127.0.0.1:" + u.Port()) // in use: any other will do
+	}
+	if page == nil {
+		if page, err = env.startSigningPage(anyLoopbackPort); err != nil {
+			return nil, "", err
+		}
+	}
+	return page, page.url + (&url.URL{Path: "/sign", Fragment: token}).String(), nil
+}
+
+// signingPage is the web app on loopback, with only the actions that neither sign nor store.
+type signingPage struct {
+	url  string
+	stop func()
+}
+
+func (env *environment) startSigningPage(address string) (*signingPage, error) {
+	listener, err := server.Listen(address)
+	if err != nil {
+		return nil, err
+	}
+	srv, err := env.newServer(listener, server.Options{Public: true})
+	if err != nil {
+		_ = listener.Close()
+		return nil, err
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	stopped := make(chan error, 1)
+	go func() { stopped <- srv.Serve(ctx) }()
+	stop := func() {
+		cancel()
+		select {
+		case <-stopped:
+		case <-time.After(time.Second): // a page that is still waiting for news must not hold up the exit
+		}
+	}
+	return &signingPage{url: server.URL(listener), stop: stop}, nil
+}
+
+// openBrowser tries the user's browser. The link has been printed, so a failure costs nothing.
+func openBrowser(link string) {
+	command := []string{cmp.Or(os.Getenv("BROWSER"), "xdg-open")}
+	switch {
+	case os.Getenv("BROWSER") != "":
+	case runtime.GOOS == "darwin":
+		command = []string{"open"}
+	case runtime.GOOS == "windows":
+		command = []string{"rundll32", "url.dll,FileProtocolHandler"}
+	}
+	if cmd := exec.Command(command[0], append(command[1:], link)...); cmd.Start() == nil {
+		go func() { _ = cmd.Wait() }()
+	}
+}
