@@ -22,6 +22,8 @@ type Options struct {
 	// Probes chooses calls to make before and after. It also sees runs on guessed state, so
 	// that the state which the probes need is fetched together with the messages'.
 	Probes func(*Result) []Probe
+	// Cache, if not nil, carries what was learned from one run to the next.
+	Cache *Cache
 }
 
 // Override replaces parts of an account before the run. Nil fields stay as they are.

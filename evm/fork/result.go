@@ -9,6 +9,7 @@ import (
 	"math/big"
 
 	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/core/types"
 
 	"github.com/chaintool-go/chaintool/evm/chain"
 )
@@ -20,6 +21,9 @@ type Message struct {
 	Data  []byte
 	Value *big.Int // nil is zero
 	Gas   uint64   // 0 is the chain's cap
+
+	AccessList     types.AccessList
+	Authorizations []types.SetCodeAuthorization
 }
 
 // Frame is one call of a transaction, as geth's callTracer reports it.
@@ -137,6 +141,8 @@ type Result struct {
 	// An empty value is an account without code; an absent key is unknown.
 	Code   map[common.Address][]byte
 	Sender Sender
+	// GasPrice is what a unit of gas would cost now; it is nil when unknown, and after a replay.
+	GasPrice *big.Int
 	// Unknown says in plain sentences what this result cannot tell.
 	Unknown []string
 	// Answers holds the outcome of each probe.

@@ -1,0 +1,190 @@
+package fork
+
+import (
+	"cmp"
+	"context"
+	"math/big"
+
+	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/core"
+	"github.com/ethereum/go-ethereum/core/tracing"
+	"github.com/ethereum/go-ethereum/core/vm"
+	"github.com/holiman/uint256"
+
+	"github.com/chaintool-go/chaintool/evm/chain"
+)
+
+const (
+	// blindSteps bounds how far one call runs on after reading unknown state, which can turn any
+	// loop into an endless one.
+	blindSteps = 300_000
+	probeGas   = 500_000
+	probeReads = 8
+)
+
+// step is a message with what only some transactions have.
+type step struct {
+	Message
+	// price is what the GASPRICE opcode reads. It is charged only to a mined transaction.
+	price *big.Int
+	mined *chain.Transaction
+}
+
+// machine runs messages one after another on one state.
+type machine struct {
+	*view
+	ctx      context.Context //nolint:containedctx // a machine lives for one call
+	steering steering
+	// steered is set once unknown state was read: nothing that follows is a result.
+	steered bool
+	gasUsed uint64
+}
+
+func newMachine(ctx context.Context, env *environment, source func(key) fact, s steering) *machine {
+	return &machine{view: newView(env, source), ctx: ctx, steering: s}
+}
+
+// withEVM runs body on a fresh EVM. The hook on each instruction is set only once the run is
+// blind, so that a run on known state does not pay for it.
+func (m *machine) withEVM(price *big.Int, body func(*vm.EVM)) {
+	block := m.env.block
+	block.GetHash = m.blockHash
+	hooks := new(tracing.Hooks)
+	evm := vm.NewEVM(block, m.view, m.env.config, vm.Config{Tracer: hooks, NoBaseFee: true, EnablePreimageRecording: true})
+	defer evm.Release()
+	evm.SetPrecompiles(m.env.precompiles)
+	defer context.AfterFunc(m.ctx, evm.Cancel)()
+
+	steps := 0
+	steer := func(pc uint64, op byte, _, _ uint64, scope tracing.OpContext, _ []byte, _ int, err error) {
+		if steps++; steps == blindSteps {
+			evm.Cancel()
+		}
+		if vm.OpCode(op) == vm.JUMPI && err == nil {
+			m.steering.steer(pc, scope)
+		}
+	}
+	m.onBlind = func() { m.steered, hooks.OnOpcode = true, steer }
+	if m.steered {
+		hooks.OnOpcode = steer
+	}
+	r := m.recorder
+	tracesCalls := r != nil && r.written != nil
+	hooks.OnEnter = func(depth int, op byte, from, to common.Address, input []byte, gas uint64, value *big.Int) {
+		if depth == 0 {
+			m.exactExistence = !m.env.rules.IsEIP158
+			evm.GasPrice = toU256(price)
+		}
+		if tracesCalls {
+			if r.enter(vm.OpCode(op), from, to, input, gas, value); r.full() {
+				evm.Cancel()
+			}
+		}
+	}
+	if tracesCalls {
+		hooks.OnExit = func(_ int, output []byte, gasUsed uint64, err error, failed bool) {
+			r.exit(output, gasUsed, err, failed)
+		}
+	}
+	body(evm)
+}
+
+func (m *machine) blockHash(number uint64) common.Hash {
+	k := key{kind: kindBlockHash, slot: wordOf(number)}
+	m.need(k)
+	return m.base(k).word
+}
+
+func toU256(n *big.Int) *uint256.Int {
+	u := new(uint256.Int)
+	if n != nil {
+		u.SetFromBig(n)
+	}
+	return u
+}
+
+// apply runs one transaction. One that no block could hold comes back as failed, with the reason.
+// peakGas is its use before refunds.
+func (m *machine) apply(s step) (tx Tx, peakGas uint64) {
+	message := m.message(s)
+	m.exactExistence = true // authorizations are priced by it, before the first frame
+	snapshot := m.Snapshot()
+	var outcome *core.ExecutionResult
+	var invalid error
+	m.withEVM(s.price, func(evm *vm.EVM) { outcome, invalid = core.ApplyMessage(evm, message, nil) })
+
+	tx = Tx{Message: s.Message, Root: rootFrame(s.Message)}
+	if invalid != nil {
+		m.RevertToSnapshot(snapshot)
+		tx.Root.Error = invalid.Error()
+	} else {
+		tx.Success, tx.GasUsed, tx.Output, peakGas = !outcome.Failed(), outcome.UsedGas, outcome.ReturnData, outcome.MaxUsedGas
+	}
+	m.Finalise(m.env.rules)
+	m.gasUsed += peakGas
+	if r := m.recorder; r != nil {
+		tx.Root, tx.Reads = cmp.Or(r.root, tx.Root), r.reads
+		tx.Root.Gas, tx.Root.GasUsed = message.GasLimit, tx.GasUsed
+		dropFailedLogs(tx.Root, false)
+		r.root, r.reads = nil, nil
+	}
+	return tx, peakGas
+}
+
+// message leaves a simulated sender free to have code, and no ether for gas.
+func (m *machine) message(s step) *core.Message {
+	free := new(uint256.Int)
+	message := &core.Message{
+		From: s.From, To: s.To, Data: s.Data, Value: toU256(s.Value), GasLimit: cmp.Or(s.Gas, m.env.gasCap()),
+		GasPrice: free, GasFeeCap: free, GasTipCap: free,
+	}
+	if len(s.AccessList) > 0 {
+		message.AccessList = s.AccessList
+	}
+	if len(s.Authorizations) > 0 {
+		message.SetCodeAuthorizations = s.Authorizations
+	}
+	if tx := s.mined; tx != nil {
+		price := toU256(s.price)
+		message.GasPrice, message.GasFeeCap, message.GasTipCap = price, price, price
+		if len(tx.BlobHashes) > 0 {
+			message.BlobHashes, message.BlobGasFeeCap = tx.BlobHashes, toU256(m.env.block.BlobBaseFee)
+		}
+		if tx.Type == chain.DepositTxType {
+			m.AddBalance(tx.From, toU256(tx.Mint), tracing.BalanceChangeUnspecified)
+		} else {
+			m.assumeNonce(tx.From, tx.Nonce)
+		}
+	}
+	return message.SkipNonceCheck().SkipEOACheck().SkipGasLimitCapCheck()
+}
+
+// rootFrame is the frame of a message of which nothing more is known.
+func rootFrame(m Message) *Frame {
+	frame := &Frame{Type: vm.CREATE.String(), From: m.From, Input: m.Data, Value: cmp.Or(m.Value, new(big.Int)), Gas: m.Gas}
+	if m.To != nil {
+		frame.Type, frame.To = vm.CALL.String(), *m.To
+	}
+	return frame
+}
+
+// ask makes a read-only call, and reports whether it read only certain state.
+func (m *machine) ask(p Probe, preimages map[common.Hash][]byte) (answer Answer, sure bool) {
+	const maxOutput = 4096
+	m.recorder = &recorder{readLimit: probeReads, preimages: preimages}
+	doubted, snapshot := m.doubted, m.Snapshot()
+	from := readerAddress()
+	m.withEVM(nil, func(evm *vm.EVM) {
+		evm.SetTxContext(vm.TxContext{Origin: from, GasPrice: new(uint256.Int)})
+		m.Prepare(m.env.rules, from, m.env.block.Coinbase, &p.To, nil, nil)
+		budget := vm.NewGasBudget(probeGas, 0)
+		output, left, err := evm.StaticCall(from, p.To, p.Data, budget)
+		m.gasUsed += left.Used(budget)
+		answer = Answer{OK: err == nil && len(output) <= maxOutput, Reads: m.recorder.reads}
+		if len(output) <= maxOutput {
+			answer.Output = output
+		}
+	})
+	m.RevertToSnapshot(snapshot)
+	return answer, m.doubted == doubted
+}

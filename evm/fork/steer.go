@@ -1,0 +1,132 @@
+package fork
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/core/tracing"
+	"github.com/ethereum/go-ethereum/core/vm"
+	"github.com/ethereum/go-ethereum/params"
+)
+
+// Once a run has read unknown state it cannot be a result, and its one use is to show what else
+// will be needed. So it is steered: where a branch can only end in a revert, as when a made-up
+// balance fails a require, it takes the other one.
+
+// lookAhead bounds the instructions examined to judge one branch.
+const lookAhead = 400
+
+// steering remembers which branches are doomed.
+type steering map[branch]bool
+
+type branch struct {
+	code common.Hash
+	pc   uint64
+}
+
+// steer may rewrite the condition of the JUMPI at pc.
+func (s steering) steer(pc uint64, scope tracing.OpContext) {
+	stack := scope.StackData()
+	frame, ok := scope.(*vm.ScopeContext)
+	if !ok || len(stack) < 2 {
+		return
+	}
+	condition := &stack[len(stack)-2]
+	taken, other := stack[len(stack)-1].Uint64(), pc+1
+	if condition.IsZero() {
+		taken, other = other, taken
+	}
+	if !s.doomed(frame.Contract, taken) || s.doomed(frame.Contract, other) {
+		return
+	}
+	if condition.IsZero() {
+		condition.SetOne()
+	} else {
+		condition.Clear()
+	}
+}
+
+func (s steering) doomed(contract *vm.Contract, pc uint64) bool {
+	b := branch{contract.CodeHash, pc}
+	verdict, known := s[b]
+	if !known || b.code == (common.Hash{}) { // creation code has no hash
+		walk := pathWalk{code: contract.Code, budget: lookAhead, table: stackEffects()}
+		verdict = walk.reverts(pc, nil)
+		s[b] = verdict
+	}
+	return verdict
+}
+
+var stackEffects = sync.OnceValue(func() *vm.JumpTable {
+	table, _ := vm.LookupInstructionSet(params.Rules{IsCancun: true}) // defined for Cancun
+	return &table
+})
+
+// pathWalk follows every path from an instruction, knowing only the small constants pushed on
+// the way: enough to pass through the internal functions that build an error message.
+type pathWalk struct {
+	code   []byte
+	table  *vm.JumpTable
+	budget int
+	forks  []uint64
+}
+
+const notConstant = -1
+
+// reverts reports whether every path from pc reverts before it touches state or returns.
+func (w *pathWalk) reverts(pc uint64, stack []int) bool {
+	for ; w.budget > 0 && pc < uint64(len(w.code)); pc++ {
+		w.budget--
+		op := vm.OpCode(w.code[pc])
+		pops, room := w.table[op].Stack()
+		for len(stack) < pops {
+			stack = slices.Insert(stack, 0, notConstant)
+		}
+		top := len(stack) - 1
+		switch {
+		case op == vm.REVERT || op == vm.INVALID:
+			return true
+		case op == vm.SLOAD || op == vm.SSTORE || op >= vm.LOG0 || !w.table[op].HasCost():
+			return false
+		case op.IsPush():
+			size := uint64(op - vm.PUSH0)
+			stack = append(stack, w.constant(pc+1, size))
+			pc += size
+		case op >= vm.DUP1 && op <= vm.DUP16:
+			stack = append(stack, stack[top-int(op-vm.DUP1)])
+		case op >= vm.SWAP1 && op <= vm.SWAP16:
+			other := top - 1 - int(op-vm.SWAP1)
+			stack[top], stack[other] = stack[other], stack[top]
+		case op == vm.JUMP:
+			return stack[top] != notConstant && w.reverts(uint64(stack[top]), stack[:top])
+		case op == vm.JUMPI:
+			if slices.Contains(w.forks, pc) {
+				return true // a loop, whose way out is judged where it was first met
+			}
+			w.forks = append(w.forks, pc)
+			if stack[top] == notConstant || !w.reverts(uint64(stack[top]), slices.Clone(stack[:top-1])) {
+				return false
+			}
+			stack = stack[:top-1]
+		default:
+			stack = stack[:len(stack)-pops]
+			for range int(params.StackLimit) + pops - room {
+				stack = append(stack, notConstant)
+			}
+		}
+	}
+	return false
+}
+
+// constant reads a pushed value that is short enough to be a jump target.
+func (w *pathWalk) constant(at, size uint64) int {
+	if size > 3 || at+size > uint64(len(w.code)) {
+		return notConstant
+	}
+	value := 0
+	for _, b := range w.code[at : at+size] {
+		value = value<<8 | int(b)
+	}
+	return value
+}
