@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 pragma solidity ^0.8.28;
 
-import {IAuthorizer} from "./Authorizer.sol";
+import {AllowList, IAuthorizer} from "./Authorizer.sol";
 import {Owned} from "./Owned.sol";
 
 /// @title A registry of contracts that agents can use as tools
@@ -57,11 +57,7 @@ contract AgentToolRegistry is Owned {
     error NotToolOwner(address sender);
     error Retired(uint256 idx);
 
-    constructor(IAuthorizer initialAuthorizer) {
-        authorizer = initialAuthorizer;
-    }
-
-    function setAuthorizer(IAuthorizer newAuthorizer) external onlyOwner {
+    function setAuthorizer(IAuthorizer newAuthorizer) public onlyOwner {
         authorizer = newAuthorizer;
         emit AuthorizerChanged(address(newAuthorizer));
     }
@@ -265,5 +261,15 @@ contract AgentToolRegistry is Owned {
         assembly ("memory-safe") {
             mstore(tools, length)
         }
+    }
+}
+
+/// @notice A registry that is closed from its first block to all but the given accounts.
+/// Its deployer owns both it and the list.
+contract AllowListRegistry is AgentToolRegistry {
+    constructor(address[] memory accounts) {
+        AllowList list = new AllowList(accounts);
+        list.transferOwnership(msg.sender);
+        setAuthorizer(list);
     }
 }

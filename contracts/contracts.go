@@ -22,12 +22,13 @@ type Contract string
 
 // The compiled contracts.
 const (
-	Registry  Contract = "AgentToolRegistry"
-	AllowList Contract = "AllowList"
-	DemoToken Contract = "DemoToken"
-	DemoProxy Contract = "DemoProxy"
-	PiggyBank Contract = "PiggyBank"
-	Adder     Contract = "Adder"
+	Registry          Contract = "AgentToolRegistry"
+	AllowListRegistry Contract = "AllowListRegistry"
+	AllowList         Contract = "AllowList"
+	DemoToken         Contract = "DemoToken"
+	DemoProxy         Contract = "DemoProxy"
+	PiggyBank         Contract = "PiggyBank"
+	Adder             Contract = "Adder"
 )
 
 // Artifact is the compiler's output for one contract.

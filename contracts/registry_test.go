@@ -247,10 +247,11 @@ func TestKeepsToItsModel(t *testing.T) {
 func TestAllowList(t *testing.T) {
 	node := geth(t)
 	r, allowList := registrytest.Extended(t, node), contracts.AllowList.Artifact()
+	r.Address = node.Deploy(t, contracts.AllowListRegistry.Artifact().Creation([]common.Address{alice}))
 	list := *r
-	list.Address = node.Deploy(t, allowList.Creation([]common.Address{alice}))
+	authorizer, _ := try(r, admin, r.Calldata("authorizer"))
+	list.Address = common.BytesToAddress(authorizer)
 	refuses(t, r, alice, r.Calldata("setAuthorizer", list.Address), "OwnableUnauthorizedAccount(address)")
-	r.Write(admin, r.Calldata("setAuthorizer", list.Address))
 
 	e := registrytest.Named("tool", alice)
 	refuses(t, r, bob, r.RegisterData(e), "NotAuthorized(address)")

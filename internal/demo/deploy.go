@@ -56,7 +56,7 @@ func (c *Chain) deploy() error {
 	c.Token = create(contracts.DemoProxy.Artifact().Creation(c.TokenLogic, mint))
 	c.PiggyBank = create(contracts.PiggyBank.Artifact().Creation(c.Token))
 	c.Adder = create(contracts.Adder.Artifact().Creation())
-	c.Registry = create(registry.Creation(common.Address{}))
+	c.Registry = create(registry.Creation())
 	register(TokenName, "The demo chain's ERC-20 token, DUSD, with 6 decimals.", c.Token, []string{"defi", "erc20"}, []string{
 		"function balanceOf(address account) view returns (uint256)",
 		"function allowance(address owner, address spender) view returns (uint256)",

@@ -46,7 +46,7 @@ type Registry struct {
 // Extended deploys our contract, open to all, from the first account.
 func Extended(t testchain.TB, node *testchain.Node) *Registry {
 	artifact := contracts.Registry.Artifact()
-	return &Registry{node, node.Deploy(t, artifact.Creation(common.Address{})), t, artifact}
+	return &Registry{node, node.Deploy(t, artifact.Creation()), t, artifact}
 }
 
 // Original deploys a contract that has only the original interface.
