@@ -129,11 +129,11 @@ func tidy(params []Param, count *int, depth int) error {
 		if err := tidy(p.Components, count, depth+1); err != nil {
 			return err
 		}
-		if _, err := shapeOf(*p, depth); err == nil {
-			continue
-		} else if strings.HasPrefix(p.Type, "tuple") && len(p.Components) > 0 && !fault.Is(err, fault.LimitExceeded) && isTypeText(p.Type) {
-			continue // a field is of a library's type
-		} else if !respell(p) && !isLibraryType(p.Type) {
+		outline := Param{Type: p.Type}
+		if len(p.Components) > 0 {
+			outline.Components = []Param{{Type: "bool"}} // the real ones have just been checked
+		}
+		if _, err := shapeOf(outline, depth); err != nil && !respell(p) && !isLibraryType(p.Type) {
 			return err
 		}
 	}
@@ -153,7 +153,11 @@ func respell(p *Param) bool {
 // isLibraryType reports whether name is a contract, enum or storage type, which solc leaves in the
 // ABI of a library. Such an entry is kept, and fails only when it is encoded or decoded.
 func isLibraryType(name string) bool {
-	return name != "" && isTypeText(name) && ('A' <= name[0] && name[0] <= 'Z' || strings.Contains(name, ".") || strings.HasSuffix(name, " storage"))
+	name, inStorage := strings.CutSuffix(name, " storage")
+	if name == "" || !isTypeText(name) || strings.Contains(strings.ReplaceAll(name, " => ", ""), " ") {
+		return false
+	}
+	return inStorage || 'A' <= name[0] && name[0] <= 'Z' || strings.Contains(name, ".")
 }
 
 func isTypeText(s string) bool {

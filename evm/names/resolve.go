@@ -72,7 +72,7 @@ func (s *Service) Resolve(ctx context.Context, chainID uint64, name string) (Rec
 
 // mayAskENS reports whether Base gave no verdict, so that the way through Ethereum is worth trying.
 func mayAskENS(err error) bool {
-	return err != nil && (errors.Is(err, errNotOnBase) || fault.From(err).Code.Outage())
+	return err != nil && (errors.Is(err, errNotOnBase) || fault.Is(err, fault.UnknownChain) || fault.From(err).Code.Outage())
 }
 
 // Reverse returns an address's primary name on one chain. Anyone can claim any name, so a name

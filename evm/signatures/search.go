@@ -1,6 +1,7 @@
 package signatures
 
 import (
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -13,11 +14,14 @@ import (
 // selector by accident, so it bounds both the time and the rate of wrong names.
 const maxHashes = 10_000
 
+// A look-alike changes up to maxChanges of the first maxChangeable types that have a twin.
+const maxChanges, maxChangeable = 3, 6
+
 // guess is one type list, to be tried with many names for all the entries that it fits.
 type guess struct {
 	names   []string
 	types   string
-	cost    int // 1 for the recovered types, more for look-alikes
+	cost    int // 1 for the recovered types, and more the less likely a look-alike is
 	targets map[[4]byte]*abi.Entry
 	tried   int
 }
@@ -51,51 +55,53 @@ func guessesFor(entries abi.ABI) []*guess {
 			key := string(e.Kind) + types
 			g := byTypes[key]
 			if g == nil {
-				g = &guess{names: vocabularies()[keyOf(e.Kind, len(e.Inputs))](), types: types, cost: 8, targets: map[[4]byte]*abi.Entry{}}
+				g = &guess{names: vocabularies()[keyOf(e.Kind, len(e.Inputs))](), types: types, cost: 1 + 4*n, targets: map[[4]byte]*abi.Entry{}}
 				byTypes[key], guesses = g, append(guesses, g)
 			}
-			if n == 0 {
-				g.cost = 1
-			}
+			g.cost = min(g.cost, 1+4*n)
 			g.targets[e.Selector()] = e
 		}
 	}
 	return guesses
 }
 
-// lookAlikes returns the recovered type list, and then those that compile alike: each with one
-// type changed.
+// lookAlikes returns the recovered type list, and then lists that compile alike, those with the
+// fewest changes first.
 func lookAlikes(params []abi.Param) []string {
-	const maxChanged = 8
+	var changeable []int
 	recovered := make([]string, len(params))
 	for i, p := range params {
-		recovered[i] = p.Canonical()
+		if recovered[i] = p.Canonical(); twin(recovered[i]) != "" && len(changeable) < maxChangeable {
+			changeable = append(changeable, i)
+		}
 	}
-	lists := []string{strings.Join(recovered, ",")}
-	for i, p := range params[:min(len(params), maxChanged)] {
-		base, _, _ := strings.Cut(p.Type, "[")
-		for _, twin := range twins(base) {
-			changed := slices.Clone(recovered)
-			changed[i] = twin + p.Type[len(base):]
-			lists = append(lists, strings.Join(changed, ","))
+	var lists []string
+	for changes := range min(len(changeable), maxChanges) + 1 {
+		for mask := range uint(1) << len(changeable) {
+			if bits.OnesCount(mask) != changes {
+				continue
+			}
+			list := slices.Clone(recovered)
+			for bit, i := range changeable {
+				if mask>>bit&1 == 1 {
+					list[i] = twin(list[i])
+				}
+			}
+			lists = append(lists, strings.Join(list, ","))
 		}
 	}
 	return lists
 }
 
-func twins(elementary string) []string {
-	switch elementary {
-	case "uint256":
-		return []string{"bytes32"}
-	case "bytes32":
-		return []string{"uint256"}
-	case "bytes":
-		return []string{"string"}
-	case "string":
-		return []string{"bytes"}
-	default:
-		return nil
+// twin returns the type that code may not tell from this one, or "".
+func twin(canonical string) string {
+	base, _, _ := strings.Cut(canonical, "[")
+	for _, pair := range [][2]string{{"uint256", "bytes32"}, {"bytes", "string"}} {
+		if i := slices.Index(pair[:], base); i >= 0 {
+			return pair[1-i] + canonical[len(base):]
+		}
 	}
+	return ""
 }
 
 type hasher struct {

@@ -46,7 +46,7 @@ for (const list of [...lists, ...fillers]) {
   const taken = fillers.includes(list) ? new Set(symbols) : undefined;
   for (const { chainId, address, symbol, name, decimals } of list) {
     if (!chains.has(chainId) || placeholder.test(address) || !Number.isInteger(decimals)) continue;
-    if (!symbol || poolSymbols.has(symbol)) continue;
+    if (!symbol || poolSymbols.has(symbol) || /\p{Default_Ignorable_Code_Point}/u.test(symbol)) continue;
     const key = `${chainId} ${address.toLowerCase()}`;
     if (!tokens.has(key)) {
       if (taken?.has(symbolKey(chainId, symbol))) continue;
