@@ -21,6 +21,9 @@ type Env struct {
 	Address func(p Param, text string) (common.Address, error)
 	// Unit resolves every symbol after a number, ether included. If nil, [EtherUnit] does.
 	Unit func(p Param, symbol string) (Unit, error)
+	// Amount, if set, reads every number that has a symbol, and Unit is not used. The very
+	// pointer that it returns becomes the value.
+	Amount func(p Param, text string) (*big.Int, error)
 }
 
 // Conversion shows what a name or an amount with a unit was taken to mean.
@@ -265,13 +268,23 @@ func (r *argReader) number(s *shape, in, path string) (*big.Int, error) {
 		r.converted(path, in, high.String())
 		return high, nil
 	}
-	var lookup func(string) (Unit, error)
-	if r.env.Unit != nil {
-		lookup = func(symbol string) (Unit, error) { return r.env.Unit(s.Param, symbol) }
+	if AmountSymbol(in) == "" {
+		return parseNumber(in, nil)
 	}
-	n, err := parseNumber(in, lookup)
-	if err == nil && AmountSymbol(in) != "" {
+	n, err := r.amount(s.Param, in)
+	if err == nil {
 		r.converted(path, in, n.String())
 	}
 	return n, err
+}
+
+func (r *argReader) amount(p Param, in string) (*big.Int, error) {
+	switch {
+	case r.env.Amount != nil:
+		return r.env.Amount(p, in)
+	case r.env.Unit != nil:
+		return parseNumber(in, func(symbol string) (Unit, error) { return r.env.Unit(p, symbol) })
+	default:
+		return parseNumber(in, nil)
+	}
 }

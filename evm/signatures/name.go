@@ -1,6 +1,7 @@
 package signatures
 
 import (
+	"bytes"
 	"math/bits"
 	"slices"
 
@@ -8,22 +9,50 @@ import (
 	"github.com/chaintool-go/chaintool/evm/bytecode"
 )
 
-// Name returns an entry for each recovered function, event and error, in that order, and then
-// for fallback and receive. An entry has a name if one hashes to its selector and fits its
-// recovered types; otherwise it has those types and an ID.
+// Name is [Unnamed] with names where a known one hashes to the ID and fits the recovered types.
 func Name(r *bytecode.Result) abi.ABI {
-	entries := make(abi.ABI, 0, len(r.Functions)+len(r.Events)+len(r.Errors)+2)
-	for _, f := range r.Functions {
-		recovered := abi.Entry{Kind: abi.Function, ID: f.Selector[:], Inputs: types(f.Inputs), Outputs: types(f.Outputs), StateMutability: f.StateMutability}
-		entries = append(entries, firstFit(recovered, Functions(f.Selector)))
-	}
-	for _, e := range r.Events {
-		entries = append(entries, nameEvent(e))
-	}
-	for _, e := range r.Errors {
-		entries = append(entries, firstFit(abi.Entry{Kind: abi.Error, ID: e.Selector[:], Inputs: types(e.Inputs)}, Errors(e.Selector)))
+	entries := Unnamed(r)
+	for i, e := range entries {
+		switch e.Kind {
+		case abi.Function, abi.Error:
+			entries[i] = firstFit(e, known.Find(e.Kind, e.Selector()))
+		case abi.Event:
+			entries[i] = nameEvent(e, Events(e.Topic()))
+		}
 	}
 	search(entries)
+	return entries
+}
+
+// Apply names an entry of [Unnamed] after a candidate from elsewhere, if that hashes to its ID and fits.
+func Apply(unnamed, candidate abi.Entry) (abi.Entry, bool) {
+	candidate.Kind = unnamed.Kind
+	candidate.Inputs, candidate.Outputs = slices.Clone(candidate.Inputs), slices.Clone(candidate.Outputs)
+	if topic := candidate.Topic(); candidate.Name == "" || len(unnamed.ID) == 0 || !bytes.HasPrefix(topic[:], unnamed.ID) {
+		return unnamed, false
+	}
+	name := firstFit
+	if unnamed.Kind == abi.Event {
+		name, candidate.StateMutability = nameEvent, ""
+	}
+	named := name(unnamed, []abi.Entry{candidate})
+	return named, named.Name != ""
+}
+
+// Unnamed returns an entry with an ID for each recovered function, event and error, in that
+// order, and then those for fallback and receive. An event's topics come before its data.
+func Unnamed(r *bytecode.Result) abi.ABI {
+	entries := make(abi.ABI, 0, len(r.Functions)+len(r.Events)+len(r.Errors)+2)
+	for _, f := range r.Functions {
+		entries = append(entries, abi.Entry{Kind: abi.Function, ID: f.Selector[:], Inputs: types(f.Inputs), Outputs: types(f.Outputs), StateMutability: f.StateMutability})
+	}
+	for _, e := range r.Events {
+		topics := slices.Repeat([]abi.Param{{Type: "bytes32", Indexed: true}}, e.Indexed)
+		entries = append(entries, abi.Entry{Kind: abi.Event, ID: e.Topic[:], Inputs: append(topics, types(e.Data)...)})
+	}
+	for _, e := range r.Errors {
+		entries = append(entries, abi.Entry{Kind: abi.Error, ID: e.Selector[:], Inputs: types(e.Inputs)})
+	}
 	if r.Fallback {
 		entries = append(entries, abi.Entry{Kind: abi.Fallback})
 	}
@@ -78,12 +107,12 @@ func keepSeen(usual, recovered []abi.Param) []abi.Param {
 
 // nameEvent has a whole hash to go by, which settles the name and types. What remains is to find
 // which parameters are indexed.
-func nameEvent(e bytecode.Event) abi.Entry {
-	data, candidates := types(e.Data), Events(e.Topic)
-	hasTopics := func(c abi.Entry) bool { return c.TopicCount() == e.Indexed+1 }
-	fits := func(c abi.Entry) bool {
-		return hasTopics(c) && Fits(slices.DeleteFunc(slices.Clone(c.Inputs), func(p abi.Param) bool { return p.Indexed }), data)
+func nameEvent(recovered abi.Entry, candidates []abi.Entry) abi.Entry {
+	data := func(e abi.Entry) []abi.Param {
+		return slices.DeleteFunc(slices.Clone(e.Inputs), func(p abi.Param) bool { return p.Indexed })
 	}
+	hasTopics := func(c abi.Entry) bool { return c.TopicCount() == recovered.TopicCount() }
+	fits := func(c abi.Entry) bool { return hasTopics(c) && Fits(data(c), data(recovered)) }
 	for _, test := range []func(abi.Entry) bool{fits, hasTopics} {
 		if i := slices.IndexFunc(candidates, test); i >= 0 {
 			return candidates[i]
@@ -102,6 +131,5 @@ func nameEvent(e bytecode.Event) abi.Entry {
 			}
 		}
 	}
-	topics := slices.Repeat([]abi.Param{{Type: "bytes32", Indexed: true}}, e.Indexed)
-	return abi.Entry{Kind: abi.Event, ID: e.Topic[:], Inputs: append(topics, data...)}
+	return recovered
 }

@@ -48,7 +48,7 @@ func guessesFor(entries abi.ABI) []*guess {
 	byTypes := map[string]*guess{}
 	for i := range entries {
 		e := &entries[i]
-		if e.Name != "" || e.Kind == abi.Event {
+		if len(e.ID) != 4 {
 			continue
 		}
 		for n, types := range lookAlikes(e.Inputs) {
@@ -65,8 +65,7 @@ func guessesFor(entries abi.ABI) []*guess {
 	return guesses
 }
 
-// lookAlikes returns the recovered type list, and then lists that compile alike, those with the
-// fewest changes first.
+// lookAlikes returns the recovered type list, and then lists that compile alike, likeliest first.
 func lookAlikes(params []abi.Param) []string {
 	var changeable []int
 	recovered := make([]string, len(params))
@@ -89,6 +88,17 @@ func lookAlikes(params []abi.Param) []string {
 			}
 			lists = append(lists, strings.Join(list, ","))
 		}
+	}
+	// A word that the code never uses may be of any type, and a static struct leaves no trace.
+	for _, i := range changeable {
+		if rest, ok := strings.CutPrefix(recovered[i], "uint256"); ok {
+			for _, other := range []string{"address", "int256"} {
+				lists = append(lists, strings.Join(slices.Replace(slices.Clone(recovered), i, i+1, other+rest), ","))
+			}
+		}
+	}
+	if len(params) > 1 && !slices.ContainsFunc(params, isDynamic) {
+		lists = append(lists, "("+lists[0]+")")
 	}
 	return lists
 }

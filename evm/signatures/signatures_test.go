@@ -108,6 +108,8 @@ func TestNameCompiledContract(t *testing.T) {
 func TestSearchTriesLookAlikes(t *testing.T) {
 	for signature, recovered := range map[string]string{
 		"mint(uint40,bytes32,string)":   "uint40,uint256,bytes",
+		"swap((uint40,address,bool))":   "uint40,address,bool",
+		"burn(uint40,int256)":           "uint40,uint256",
 		"claim(uint40,uint256[],bool)":  "uint40,bytes32[],bool",
 		"withdraw(uint40,bytes,string)": "uint40,bytes,bytes",
 	} {
@@ -124,5 +126,28 @@ func TestEventsWithUnlistedIndexing(t *testing.T) {
 	got := Name(&bytecode.Result{Events: []bytecode.Event{{Topic: topic, Indexed: 1, Data: "address,bool"}}})[0]
 	if got.String() != "event ApprovalForAll(address indexed owner, address operator, bool approved)" {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestApply(t *testing.T) {
+	function, event := abi.MustParse("zorbulate(bytes32,string)"), abi.MustParse("Quux(address,string,uint8)")
+	unnamed := Unnamed(&bytecode.Result{
+		Functions: []bytecode.Function{
+			{Selector: function.Selector(), Inputs: "uint256,bytes", Outputs: "bool", StateMutability: abi.View},
+			{Selector: function.Selector(), Inputs: "uint256"},
+		},
+		Events: []bytecode.Event{{Topic: event.Topic(), Indexed: 2, Data: "bytes"}},
+	})
+	if got, ok := Apply(unnamed[0], function); !ok || got.String() != "function zorbulate(bytes32, string) view returns (bool)" {
+		t.Errorf("got %s", got)
+	}
+	if got, ok := Apply(unnamed[2], event); !ok || got.String() != "event Quux(address indexed, string, uint8 indexed)" {
+		t.Errorf("got %s", got)
+	}
+	if _, ok := Apply(unnamed[1], function); ok {
+		t.Error("accepted a name that does not fit")
+	}
+	if _, ok := Apply(unnamed[0], abi.MustParse("other(uint256,bytes)")); ok {
+		t.Error("accepted a name with another hash")
 	}
 }

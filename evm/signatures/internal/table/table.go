@@ -26,7 +26,9 @@ const (
 
 func kinds() [3]abi.Kind { return [...]abi.Kind{abi.Function, abi.Event, abi.Error} }
 
-func mutabilities() [5]string { return [...]string{"", abi.Pure, abi.View, abi.NonPayable, abi.Payable} }
+func mutabilities() [5]string {
+	return [...]string{"", abi.Pure, abi.View, abi.NonPayable, abi.Payable}
+}
 
 // Table is an encoded table.
 type Table string
