@@ -12,6 +12,8 @@ import (
 const (
 	routineFuel  = 500_000
 	contractFuel = 4_000_000
+	// typeFuel is the price of each type in a result, which is kept to the end.
+	typeFuel = 32
 )
 
 // findings is what has been learnt of the contract as a whole.
@@ -22,6 +24,8 @@ type findings struct {
 	entered  map[uint32]struct{}
 	events   map[[32]byte]*signal
 	errors   map[uint32]*signal
+	// staticCalls is set once a STATICCALL is seen.
+	staticCalls bool
 	// validates is set once a decoder is seen to reject dirty words, as ABI coder v2 does.
 	validates bool
 	// lateCleaning is positive if addresses are cleaned more often on use than on decoding, as they
@@ -86,7 +90,7 @@ func withMachine(code []byte, use func(m *machine, complete bool)) {
 	}
 	m.load(code)
 	m.values.used, m.writes.used, m.variables.used, m.spent, m.epoch = 0, 0, 0, 0, 0
-	m.wides, m.stacks, m.links = m.wides[:0], m.stacks[:0], m.links[:0]
+	m.wides.used, m.stacks, m.links = 0, m.stacks[:0], m.links[:0]
 	m.findings = findings{entries: m.entries[:0], entered: m.entered, events: m.events, errors: m.errors}
 	clear(m.named)
 	clear(m.entered)
@@ -101,7 +105,7 @@ func withMachine(code []byte, use func(m *machine, complete bool)) {
 		}
 	}
 	use(m, m.explore(start, routineFuel))
-	m.code, m.deployed = nil, nil
+	m.code, m.version, m.deployed = nil, nil, nil
 	machines.Put(m)
 }
 
@@ -118,9 +122,9 @@ func (m *machine) analyze(complete bool) *Result {
 	slices.SortFunc(m.entries, func(a, b entry) int { return cmp.Compare(a.selector, b.selector) })
 
 	routines := make([]routine, len(m.entries))
-	values, writes, wides, stacks := m.values.used, m.writes.used, len(m.wides), len(m.stacks)
+	values, writes, wides, stacks := m.values.used, m.writes.used, m.wides.used, len(m.stacks)
 	for i, e := range m.entries {
-		m.values.used, m.writes.used, m.wides, m.stacks = values, writes, m.wides[:wides], m.stacks[:stacks]
+		m.values.used, m.writes.used, m.wides.used, m.stacks = values, writes, wides, m.stacks[:stacks]
 		m.fn = &routines[i]
 		m.slots.used = 0
 		root := m.slots.next()
@@ -147,7 +151,7 @@ func (m *machine) share(routines int) int {
 
 func (m *machine) result(routines []routine, complete bool) *Result {
 	r := &Result{
-		Compiler: m.compiler(), Fallback: m.fallback.succeeds, Receive: m.receives, Partial: !complete,
+		Compiler: m.compilerName(), Fallback: m.fallback.succeeds, Receive: m.receives, Partial: !complete,
 		Delegates: m.fallback.effects&delegates != 0, Functions: make([]Function, len(routines)),
 	}
 	for i := range routines {
@@ -178,15 +182,22 @@ func selectorBytes(selector uint32) (b [4]byte) {
 	return b
 }
 
+// mutability gives what the code shows. Where an author was free to choose, it gives the usual choice.
 func (m *machine) mutability(fn *routine) string {
+	// A function that returns nothing and writes nothing is a hook, unless it checks what it reads.
+	checks := fn.effects&(callsStatic|readsStorage) != 0 && fn.callers == 0 && len(fn.messages)+len(fn.raises) > 0
 	switch {
 	case !fn.refusesEther:
 		return "payable"
-	case fn.effects&writes != 0, fn.returns == 0 && (fn.succeeds || len(fn.outputs) == 0 || fn.effects&reads != 0):
+	case m.mayOnlyAsk(fn):
+		return "view"
+	case fn.effects&writes != 0,
+		fn.succeeds && fn.returns == 0 && !checks,
+		!fn.succeeds && (len(fn.outputs) == 0 || fn.effects&reads != 0):
 		return "nonpayable"
 	case fn.effects&(reads|readsImmutable) != 0, fn.lost:
 		return "view"
-	case fn.leftover && !m.vyper, m.vyper && len(fn.inputs) == 0 && (m.recentVyper() || m.compiler() != "vyper"):
+	case fn.leftover && !m.vyper, len(fn.inputs) == 0 && (m.viaIR || m.vyper && (m.recentVyper() || m.version != nil)):
 		return "view" // as is the getter that a compiler writes for a public constant
 	}
 	return "pure"
@@ -218,4 +229,19 @@ func (m *machine) exploreEncoder(start fork) {
 		fn.outputs = m.fn.outputs
 	}
 	*m.fn = fn
+}
+
+// mayOnlyAsk reports whether a function looks like a read although it calls out: solc reads with
+// CALL before 0.5, and runs a linked library's reads with DELEGATECALL.
+func (m *machine) mayOnlyAsk(fn *routine) bool {
+	if len(fn.outputs) == 0 || fn.callers != 0 || fn.lost || len(fn.outputs) == 1 && m.settle(fn.outputs[0]).kind == boolean {
+		return false
+	}
+	switch fn.effects & writes {
+	case calls:
+		return !m.staticCalls && m.compiler == "solc" && m.version == nil && !m.validates
+	case delegates:
+		return fn.effects&delegatesFreely == 0
+	}
+	return false
 }

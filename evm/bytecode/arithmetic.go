@@ -161,7 +161,7 @@ func (m *machine) fold(v *value) {
 	case opSar:
 		n.SRsh(&x, shift)
 	}
-	m.fuel -= 2
+	m.fuel -= 4
 	m.setNumber(v, &n)
 }
 

@@ -74,16 +74,23 @@ func Analyze(code []byte) (*Result, error) {
 	return result, nil
 }
 
-// Runtime returns the code that creation code deploys, and reports whether code is creation code.
-// Immutables are left as zeros.
-func Runtime(code []byte) (deployed []byte, ok bool) {
-	if refusal(code) == nil {
-		withMachine(code, func(m *machine, _ bool) { deployed, ok = m.deployed, m.deployed != nil && len(m.entries) == 0 })
+// AnalyzeAny is [Analyze] for code that may be creation code, as a file often holds. It then
+// describes the code that is deployed, and sets creation.
+func AnalyzeAny(code []byte) (result *Result, creation bool, err error) {
+	if err := refusal(code); err != nil {
+		return nil, false, err
 	}
-	if !ok {
-		return code, false
+	withMachine(code, func(m *machine, complete bool) {
+		if creation = len(m.deployed) > 0 && len(m.entries) == 0; creation {
+			code = m.deployed
+		} else {
+			result = m.analyze(complete)
+		}
+	})
+	if creation {
+		result, err = Analyze(code)
 	}
-	return deployed, true
+	return result, creation, err
 }
 
 func refusal(code []byte) error {

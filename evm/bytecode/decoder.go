@@ -72,6 +72,7 @@ func (m *machine) arrayStart(base *slot, need *value, end int) int {
 		}
 	}
 	m.fn.arrayStart = 0
+	m.fuel -= (len(base.children) + len(base.groups)) / 4
 	for _, c := range base.children {
 		if c.at < end {
 			start = max(start, c.at+32)
@@ -169,4 +170,15 @@ func (m *machine) limited(v, bound *value, slack uint64, otherwise place) word {
 		return word{unsigned, 1} // an enum
 	}
 	return word{}
+}
+
+// testsLength reports whether a condition is on the length of an argument, as in the loop with
+// which Vyper decodes an array before it checks for ether.
+func (v *value) testsLength() bool {
+	for _, part := range [3]*value{v, v.a, v.b} {
+		if part != nil && part.has(raw) && part.from.slot.depth > 1 && part.from.slot.limit > 0 {
+			return true
+		}
+	}
+	return false
 }

@@ -18,6 +18,7 @@ const (
 	calls
 	sendsEther
 	delegates
+	delegatesFreely // to other code than a linked library's
 	creates
 	destroys
 
@@ -102,24 +103,25 @@ func (m *machine) plainReturn(start, size uint64, types []typ) {
 	}
 }
 
-// selectorAt reads the four bytes at an address: the start of a word, or the end of one.
+// selectorAt reads the four bytes at an address: the end of a word, or the start of one.
 func (m *machine) selectorAt(at uint64) (uint32, bool) {
-	if v, _ := m.read(at); v != nil {
-		if v.op == opOr { // abi.encodeWithSelector merges it into the first word
-			for _, part := range [2]*value{v.a, v.b} {
-				if selector, ok := m.leftAligned(part); ok {
-					return selector, true
-				}
+	if offset(at)%32 == 28 {
+		if v, _ := m.read(at - 28); v != nil && v.below(1<<32) && v.sum >= 1<<16 {
+			return uint32(v.sum), true
+		}
+	}
+	v, _ := m.read(at)
+	if v == nil {
+		return 0, false
+	}
+	if v.op == opOr { // abi.encodeWithSelector merges it into the first word
+		for _, part := range [2]*value{v.a, v.b} {
+			if selector, ok := m.leftAligned(part); ok {
+				return selector, true
 			}
 		}
-		if selector, ok := m.leftAligned(v); ok {
-			return selector, true
-		}
 	}
-	if v, _ := m.read(at - 28); v != nil && v.below(1<<32) && v.sum >= 1<<16 {
-		return uint32(v.sum), true
-	}
-	return 0, false
+	return m.leftAligned(v)
 }
 
 func (m *machine) reverts(start, size *value) {
@@ -135,10 +137,11 @@ func (m *machine) reverts(start, size *value) {
 	case selector == errorSelector:
 		if len(m.fn.messages) < maxListed {
 			if message := m.message(start.sum + 36); len(message) > 0 && !slices.Contains(m.fn.messages, string(message)) {
+				m.fuel -= len(message)
 				m.fn.messages = append(m.fn.messages, string(message))
 			}
 		}
-	case offset(size.sum)%32 == 4:
+	case offset(size.sum)%32 == 4 && m.mayDeclareErrors():
 		s := m.errors[selector]
 		if s == nil {
 			s = &signal{}
@@ -255,6 +258,9 @@ func (m *machine) call(op byte) *value {
 			m.fn.effects |= calls
 		} else if op == opStaticcall {
 			m.fn.effects |= callsStatic
+			m.staticCalls = true
+		} else if target.op != opPush20 {
+			m.fn.effects |= delegatesFreely
 		}
 		if selector, ok := m.selectorAt(in.sum); ok {
 			m.fn.callee = mix(uint64(selector), opReturn)

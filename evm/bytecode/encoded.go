@@ -27,7 +27,7 @@ func (m *machine) encodedTuple(start, end uint64, depth int) ([]typ, bool) {
 	var writes []*write
 	var tails []tail
 	for i := 0; i < words && m.fuel > 0; i++ {
-		m.fuel -= 8
+		m.fuel -= typeFuel
 		v, w := m.read(start + uint64(32*i))
 		if v == nil && !constant && len(tails) == 0 {
 			break
@@ -145,7 +145,7 @@ func (m *machine) encodedTail(start, end uint64, depth int) typ {
 		members[0] = m.copiedWord(first)
 	}
 	for i := 1; i < min(words, maxWords) && m.fuel > 0; i++ {
-		m.fuel -= 8
+		m.fuel -= typeFuel
 		v, w := m.read(start + uint64(32*i))
 		members, writes = append(members, m.encodedWord(v, w)), append(writes, w)
 	}
@@ -176,13 +176,13 @@ func (m *machine) encodedWord(v *value, w *write) typ {
 		return typ{}
 	}
 	t := m.copiedWord(v)
-	if !m.vyper && w != nil && !w.fresh && t.word.known() && t.word.bytes < 32 && t.word.kind != address && !(m.validates && v.from != nil && v.from.slot != nil && v.from.slot.checked == t.word) {
+	if !m.vyper && !m.viaIR && w != nil && !w.fresh && t.word.known() && t.word.bytes < 32 && t.word.kind != address && !(m.validates && v.from != nil && v.from.slot != nil && v.from.slot.checked == t.word) {
 		if t.word.kind == signed || t.word.kind == fixedBytes {
 			t.guess = word{t.word.kind, 32}
 		}
 		t.word = word{}
 	}
-	if v.has(known) && !t.word.known() && (m.vyper || w != nil && w.fresh) && v.op != opAnd {
+	if v.has(known) && m.fn.forks == 0 && !t.word.known() && (m.vyper || w != nil && w.fresh) && v.op != opAnd {
 		// The optimiser cleans a constant before the code runs.
 		n := m.numberOf(v)
 		switch zeros := trailingZeros(&n); {

@@ -4,7 +4,10 @@ const (
 	// maxTurns is how often a branch with a known condition is followed one way.
 	maxTurns = 12
 	// maxChecks ends a loop that has checks but no fork.
-	maxChecks  = 1200
+	maxChecks = 1200
+	// maxRepeats is how often one return address counts in a calling context. The optimiser shares
+	// them between routines, but beyond this they are taken for recursion.
+	maxRepeats = 2
 	visitSlots = 1 << 15
 )
 
@@ -17,9 +20,9 @@ type explorer struct {
 
 	visits  [visitSlots]visit
 	visited []uint16
-	// seen and stamp find the labels that occur twice on a stack.
-	seen  [1024]uint32
-	stamp uint32
+	// seen and stamp count how often each label occurs on a stack.
+	seen  [1024]uint64
+	stamp uint64
 }
 
 // fork is a path that was set aside.
@@ -50,7 +53,7 @@ type side struct {
 func (m *machine) setAside(p path, s *side) fork {
 	f := fork{path: p, stack: len(m.stacks), side: s}
 	m.stacks = append(m.stacks, m.stack[:p.height]...)
-	m.fuel -= 4 + p.height/4
+	m.fuel -= 16 + p.height/2
 	return f
 }
 
@@ -82,8 +85,9 @@ func (m *machine) explore(start fork, fuel int) bool {
 func (m *machine) take(s *side) bool {
 	restricted := m.facts&callerChecked != 0
 	if s.taken {
-		if s.restricted && !restricted && m.facts&ruledOut == 0 {
-			m.fn.open = true
+		if s.restricted && m.facts&ruledOut == 0 { // this path ends as the earlier one does
+			m.fn.callers |= m.facts & callerChecked
+			m.fn.open = m.fn.open || !restricted
 		}
 		return false
 	}
@@ -91,15 +95,14 @@ func (m *machine) take(s *side) bool {
 	return true
 }
 
-// visit finds the record of the branch at m.pc. Its context is the set of return addresses on the
-// stack: a set, so that recursion ends.
+// visit finds the record of the branch at m.pc. Its context is the return addresses on the stack.
 func (m *machine) visit() *visit {
-	m.stamp++
+	m.stamp += maxStack
 	key := m.salt + uint64(m.facts&emptyCalldata)
 	for _, v := range m.stack[:m.height] {
 		if v.has(label) {
-			if seen := &m.seen[v.sum%uint64(len(m.seen))]; *seen != m.stamp {
-				*seen = m.stamp
+			seen := &m.seen[v.sum%uint64(len(m.seen))]
+			if *seen = max(*seen, m.stamp) + 1; *seen-m.stamp <= maxRepeats {
 				key = mix(key, v.sum)
 			}
 		}
@@ -138,6 +141,14 @@ func (m *machine) branch(target, cond *value) bool {
 	}
 
 	way, certain := m.predict(root, holds, to[1] <= m.pc)
+	if fates[0] != 0 && fates[1] != 0 && (fates[0]|fates[1])&bare != 0 && !certain {
+		// The last check before a body that only reverts. Checks fail on a difference or an excess.
+		passing := int(truth(holds == (root.op == opEq)))
+		if fates[1-passing]&bare == 0 {
+			passing = 1 - passing
+		}
+		fates[passing] = 0
+	}
 	if !certain && fates[way] != 0 && fates[1-way] == 0 {
 		way = 1 - way
 	}
@@ -165,14 +176,18 @@ func (m *machine) branch(target, cond *value) bool {
 	m.turning, m.turnedAt = m.pc, m.checks
 	if m.checks++; certain && (sides[way].turns < maxTurns || patient) {
 		sides[way].turns = min(sides[way].turns+1, maxTurns)
+		unlikely := m.turned(to[other], ruledOut)
+		if root.has(known) && (root.op == opLt || m.vyper && (root.op == opEq || root.op == opXor)) {
+			unlikely.facts = m.facts // the exit of a loop, which a later turn would take
+		}
 		switch s := &sides[other]; {
 		case s.taken || s.turns > 0 || fates[other]&silent != 0:
 		case !s.queued:
 			s.queued, s.unlikely = true, uint16(len(m.unlikely))
-			m.unlikely = append(m.unlikely, m.setAside(m.turned(to[other], ruledOut), s))
+			m.unlikely = append(m.unlikely, m.setAside(unlikely, s))
 		case sides[way].turns == 2 && root.op == opLt && root.a.equals(1) && int(s.unlikely) < len(m.unlikely):
 			// A fork in a loop ends the path on the second turn; go on with the work of the first.
-			m.unlikely[s.unlikely] = m.setAside(m.turned(to[other], ruledOut), s)
+			m.unlikely[s.unlikely] = m.setAside(unlikely, s)
 		}
 		if root.op == opLt && root.a.below(2) && root.b.below(maxWords) && root.b.a == nil {
 			m.loop = loopTurn{uint16(root.a.sum + 1), uint16(root.b.sum)}
@@ -186,7 +201,9 @@ func (m *machine) branch(target, cond *value) bool {
 		return fates[other]&silent == 0 && m.take(&sides[other])
 	}
 
-	m.fn.forks++
+	if !m.vyper || !root.testsLength() {
+		m.fn.forks++
+	}
 	before := m.path
 	for _, w := range [2]int{other, way} {
 		m.path = before

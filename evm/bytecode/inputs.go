@@ -79,7 +79,7 @@ func (m *machine) members(r region, start, end, inner int) []typ {
 	end = min(end, start+32*maxWords)
 	var types []typ
 	for at := start; at < end; {
-		if m.spent += 8 + len(r.children)/2 + len(r.groups); m.spent > contractFuel {
+		if m.spent += typeFuel + len(r.children)/2 + len(r.groups); m.spent > contractFuel && at > start {
 			break
 		}
 		if i, g := r.groupAt(at, end, inner); i >= 0 {

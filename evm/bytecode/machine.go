@@ -19,7 +19,7 @@ type machine struct {
 
 	values   arena[value]
 	writes   arena[write]
-	wides    []uint256.Int
+	wides    arena[uint256.Int]
 	sumTerms []term
 	sumFuel  int
 

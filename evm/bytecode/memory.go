@@ -33,11 +33,9 @@ func (m *machine) record(w write) {
 func isLow(address uint64) bool { return address <= freePointer && address%32 == 0 }
 
 func (m *machine) mstore(address, v *value) {
-	if m.vyper && v.op == opAdd && (v.a.op == opPC || v.b.op == opPC) || m.vyper && v.has(label) && v.op == opPush2 {
-		if m.isDestination(v.sum) && v.turns != savedLabel && (v.op == opAdd || m.code[v.sum-1] == opJump) {
-			v.is, v.turns = v.is|label, savedLabel
-			m.salt += mix(v.sum, 0)
-		}
+	if m.vyper && v.turns != savedLabel && m.isReturnAddress(v) {
+		v.is, v.turns = v.is|label, savedLabel
+		m.salt += mix(v.sum, 0)
 	}
 	switch {
 	case isLow(address.sum):
@@ -178,9 +176,15 @@ func (m *machine) copy(op byte, to, from, size *value) {
 		}
 	}
 	for i := range m.low {
-		if at := uint64(32 * i); at-w.address < w.size && (at != freePointer || m.vyper || size.has(known)) {
+		if at := uint64(32 * i); (at-w.address < w.size || w.address-at < 32) && (at != freePointer || m.vyper || size.has(known)) {
 			m.low[i] = nil
 		}
 	}
 	m.record(w)
+}
+
+// isReturnAddress reports whether v is the place after a jump, pushed or counted from PC.
+func (m *machine) isReturnAddress(v *value) bool {
+	pushed := v.op == opPush2 || v.op == opAdd && (v.a.op == opPC || v.b.op == opPC)
+	return pushed && v.sum > 0 && m.isDestination(v.sum) && m.code[v.sum-1] == opJump
 }

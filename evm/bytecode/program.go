@@ -10,8 +10,11 @@ import (
 type program struct {
 	code []byte
 	// places holds, for each byte of code, whether it is a JUMPDEST and how running on from it ends.
-	places []place
-	vyper  bool
+	places       []place
+	vyper, viaIR bool
+	// compiler is "solc", "vyper" or empty; version has three numbers, or is nil.
+	compiler string
+	version  []byte
 }
 
 type place uint8
@@ -41,6 +44,11 @@ func (p *program) load(code []byte) {
 		}
 	}
 	p.vyper = looksLikeVyper(code)
+	p.readMetadata()
+	// Code via IR jumps into its dispatcher when there is a selector; legacy code jumps past it.
+	head := code[:min(len(code), 24)]
+	p.viaIR = !p.vyper && (bytes.Contains(head, []byte{4, opCalldatasize, opLt, opIszero}) ||
+		bytes.Contains(head, []byte{3, opCalldatasize, opGt}))
 }
 
 func (p *program) isDestination(pc uint64) bool {
@@ -77,7 +85,7 @@ func (m *machine) survey(pc int) place {
 		if pc >= len(m.code) {
 			return 0
 		}
-		m.spent++
+		m.fuel--
 		op := m.code[pc]
 		shape := m.shapes[op]
 		if top < int(shape.pops) || top > depth-2 {
@@ -132,32 +140,56 @@ func setsFreePointer(code []byte) bool {
 
 // looksLikeVyper knows Vyper by how it loads the selector, with no free memory pointer before it.
 func looksLikeVyper(code []byte) bool {
-	head := code[:min(len(code), 32)]
+	head := code[:min(len(code), 48)]
 	for _, load := range []string{"\x60\x00\x35\x60\x1c\x52", "\x60\x04\x60\x00\x60\x1c\x37", "\x35\x60\xe0\x1c"} {
-		if at := bytes.Index(head, []byte(load)); at >= 0 {
-			return at < 24 && !bytes.Contains(head[:at], []byte{opPush1, 0x40})
+		if before, after, ok := bytes.Cut(head, []byte(load)); ok && len(before) < 24 {
+			return !bytes.Contains(before, []byte{opPush1, freePointer}) && (load[0] != opCalldataload || !comparesByHand(after))
 		}
 	}
 	return false
 }
 
-// compiler names the compiler from the metadata at the end of the code, or else from its opening.
-func (p *program) compiler() string {
-	tail := p.code[max(0, len(p.code)-128):]
-	for _, c := range []struct{ name, key string }{{"solc", "\x64solc\x43"}, {"vyper", "\x65vyper\x83"}} {
-		if at := bytes.LastIndex(tail, []byte(c.key)); at >= 0 && p.vyper == (c.name == "vyper") {
-			if v := tail[at+len(c.key):]; len(v) >= 3 {
-				return fmt.Sprintf("%s %d.%d.%d", c.name, v[0], v[1], v[2])
-			}
-		}
+// comparesByHand reports whether code opens as a dispatcher in Yul or Huff does, by jumping on
+// equality. Vyper looks into a table, or jumps on a difference.
+func comparesByHand(code []byte) bool {
+	if len(code) < 10 || code[0] == opDup1 || code[0] == opSwap1 {
+		return true
 	}
+	test := bytes.TrimPrefix(code[5:], []byte{opDup1 + 1})
+	return code[0] == opPush4 && test[0] != opXor && !bytes.HasPrefix(test, []byte{opEq, opIszero}) &&
+		!bytes.HasPrefix(test, []byte{opEq, opPush1, 3, opCalldatasize})
+}
+
+// readMetadata names the compiler from the end of the code, or else from its opening.
+func (p *program) readMetadata() {
+	p.compiler, p.version = "", nil
 	switch {
-	case setsFreePointer(p.code) && !p.vyper:
-		return "solc"
 	case p.vyper:
-		return "vyper"
+		p.compiler = "vyper"
+	case setsFreePointer(p.code):
+		p.compiler = "solc"
 	}
-	return ""
+	tail, name, key := p.code[max(0, len(p.code)-128):], "solc", "\x64solc\x43"
+	if p.vyper {
+		name, key = "vyper", "\x65vyper\x83"
+	}
+	if at := bytes.LastIndex(tail, []byte(key)); at >= 0 && at+len(key)+3 <= len(tail) {
+		p.compiler, p.version = name, tail[at+len(key):][:3]
+	}
+}
+
+// compilerName is the compiler with its version, where the code states it.
+func (p *program) compilerName() string {
+	if p.version == nil {
+		return p.compiler
+	}
+	return fmt.Sprintf("%s %d.%d.%d", p.compiler, p.version[0], p.version[1], p.version[2])
+}
+
+// mayDeclareErrors is false for solc before 0.8.4, which has no custom errors. What such code
+// reverts with is made by hand, and is as often a result as an error.
+func (p *program) mayDeclareErrors() bool {
+	return p.compiler != "solc" || p.version == nil || bytes.Compare(p.version, []byte{0, 8, 4}) >= 0
 }
 
 // holdsFrames reports whether the code calls routines as Vyper did before 0.3: by PC + 6, with

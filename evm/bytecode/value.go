@@ -108,8 +108,8 @@ func (m *machine) setNumber(v *value, n *uint256.Int) {
 		v.is |= small
 		return
 	}
-	v.wide = uint32(len(m.wides))
-	m.wides = append(m.wides, *n)
+	v.wide = uint32(m.wides.used)
+	*m.wides.next() = *n
 	if negative := n[1]&n[2]&n[3] == ^uint64(0); !negative {
 		v.sum = fingerprint(opPush32, mix(n[0], n[1]), mix(n[2], n[3]))
 	}
@@ -120,7 +120,7 @@ func (m *machine) numberOf(v *value) uint256.Int {
 	if v.has(small) {
 		return uint256.Int{v.sum}
 	}
-	return m.wides[v.wide]
+	return *m.wides.at(uint(v.wide))
 }
 
 // ones describes a known value made of one run of set bits: where it starts, and its length.

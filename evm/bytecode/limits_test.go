@@ -1,0 +1,157 @@
+package bytecode_test
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/chaintool-go/chaintool/evm/abi"
+	"github.com/chaintool-go/chaintool/evm/bytecode"
+	"github.com/chaintool-go/chaintool/fault"
+)
+
+// costly returns code that makes an analysis work hard: many functions with the same body.
+func costly() map[string][]byte {
+	repeat := func(n int, format string) string {
+		var b strings.Builder
+		for i := range n {
+			b.WriteString(strings.NewReplacer("N", fmt.Sprint(i), "M", fmt.Sprint(i+1), "X", fmt.Sprintf("0x%04x", 32*i+4), "Y", fmt.Sprintf("0x%08x", i+1)).
+				Replace(format) + " ")
+		}
+		return b.String()
+	}
+	hash := "0x" + strings.Repeat("a7", 32)
+	codes := map[string][]byte{}
+	for name, body := range map[string]string{
+		"endless loop":    "@body JUMP",
+		"endless values":  "CALLER again: " + strings.Repeat("ISZERO ", 200) + "@again JUMP",
+		"endless numbers": hash + " again: " + strings.Repeat("#19 ", 200) + "@again JUMP",
+		"division":        "0xffffffffffffffffffffff " + hash + " again: " + strings.Repeat("DUP2 DUP2 SMOD POP ", 50) + "@again JUMP",
+		"powers":          hash + " DUP1 EXP POP @body JUMP",
+		"writes":          "CALLER again: " + strings.Repeat("DUP1 DUP1 MSTORE ", 100) + "@again JUMP",
+		"reads":           "GAS MLOAD POP @body JUMP",
+		"storage":         "GAS SLOAD GAS SSTORE @body JUMP",
+		"events":          hash + " again: 0x01 ADD DUP1 0x8000 0x80 LOG1 @again JUMP",
+		"returns":         "0x8000 0x80 RETURN",
+		"offsets":         repeat(250, "X #35 0x8004 #01 #35 #50"),
+		"call tree":       repeat(60, "@aN @fM #56 aN: @bN @fM #56 bN: #56 fM: #5a @cN #57 cN:") + "JUMP",
+		"deep forks":      strings.Repeat("CALLER ", 1000) + repeat(4000, "#5a @aN #57 aN:"),
+		"long surveys":    repeat(6000, "#5a @aN #57") + repeat(6000, "aN:"),
+	} {
+		codes[name] = assemble(loadSelector + repeat(40, "#80 Y #14 @body #57") + "STOP body: " + body)
+	}
+	codes["selectors"] = assemble("@start JUMP body: STOP start: " + loadSelector + repeat(23000, "#80 Y #14 @body #57"))
+	codes["tables"] = assemble(loadSelector + strings.Repeat("0x03ff DUP2 MOD POP ", 100))
+	return codes
+}
+
+func TestCostlyCodeIsBounded(t *testing.T) {
+	endless := map[string]bool{"endless loop": true, "endless values": true, "writes": true, "call tree": true, "tables": true}
+	for name, code := range costly() {
+		runtime.GC() // twice, to empty the pool of machines
+		runtime.GC()
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		got := must(bytecode.Analyze(code))
+		runtime.ReadMemStats(&after)
+		if allocated := (after.TotalAlloc - before.TotalAlloc) >> 20; allocated >= 64 {
+			t.Errorf("%s: allocated %d MB", name, allocated)
+		} else {
+			t.Logf("%s: %d MB", name, allocated)
+		}
+		if endless[name] && !got.Partial {
+			t.Errorf("%s: not marked as partial", name)
+		}
+		if name != "tables" && len(got.Functions) < 40 {
+			t.Errorf("%s: only %d functions", name, len(got.Functions))
+		}
+	}
+}
+
+func BenchmarkCostlyCode(b *testing.B) {
+	for name, code := range costly() {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				must(bytecode.Analyze(code))
+			}
+		})
+	}
+}
+
+func TestOneEndlessFunctionLeavesTheOthersWhole(t *testing.T) {
+	got := must(bytecode.Analyze(assemble(loadSelector + "DUP1 0x00000001 EQ @spin JUMPI 0x11111111 EQ @get JUMPI" + bodies + "spin: @spin JUMP")))
+	if spin, get := got.Functions[0], got.Functions[1]; !got.Partial || spin.Behaviour.AlwaysReverts || get.Inputs != "address" || get.Outputs != "uint256" {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	for word, c := range map[string]struct {
+		code []byte
+		want fault.Code
+	}{
+		"limit":  {make([]byte, bytecode.MaxSize+1), fault.LimitExceeded},
+		"Stylus": {[]byte{0xef, 0xf0, 0, 0, 0x1b}, fault.Unsupported},
+		"EOF":    {[]byte{0xef, 0, 1}, fault.Unsupported},
+		"EraVM":  {bytes.Repeat([]byte{0, 0, 0, 0x80, 3, 0, 0, 0x39}, 12), fault.Unsupported},
+	} {
+		if _, err := bytecode.Analyze(c.code); !fault.Is(err, c.want) || !strings.Contains(err.Error(), word) {
+			t.Errorf("%s: got %v", word, err)
+		}
+	}
+	for _, code := range [][]byte{nil, {0x7f}, make([]byte, 32), make([]byte, bytecode.MaxSize), []byte("plain text")} {
+		if got, err := bytecode.Analyze(code); err != nil || len(got.Functions) > 0 {
+			t.Errorf("%d bytes: got %+v, %v", len(code), got, err)
+		}
+	}
+}
+
+// wellFormed checks that code gets a refusal, or a result whose types can be read back.
+func wellFormed(t *testing.T, code []byte) {
+	got, _, err := bytecode.AnalyzeAny(code)
+	if err != nil {
+		if !fault.Is(err, fault.Unsupported) && !fault.Is(err, fault.LimitExceeded) {
+			t.Fatal(err)
+		}
+		return
+	}
+	var lists []string
+	for _, f := range got.Functions {
+		lists = append(lists, f.Inputs, f.Outputs)
+	}
+	for _, e := range got.Events {
+		lists = append(lists, e.Data)
+	}
+	for _, e := range got.Errors {
+		lists = append(lists, e.Inputs)
+	}
+	for _, list := range lists {
+		params, err := abi.ParseTypes(list)
+		if fault.Is(err, fault.LimitExceeded) {
+			continue
+		}
+		if err != nil || abi.Types(params) != list {
+			t.Fatalf("%q is no canonical type list: %v", list, err)
+		}
+	}
+}
+
+func TestTruncatedCode(t *testing.T) {
+	code, _ := readArtifact(t, artifacts[0])
+	for size := 0; size < len(code); size += 37 {
+		wellFormed(t, code[:size])
+	}
+}
+
+func FuzzAnalyze(f *testing.F) {
+	for _, path := range artifacts {
+		code, _ := readArtifact(f, path)
+		f.Add(code)
+	}
+	f.Add(must(bytecode.Parse(string(must(os.ReadFile("testdata/shapes-0.3.7.json"))))))
+	f.Add(assemble(loadSelector + "0x11111111 EQ @get JUMPI" + bodies))
+	f.Fuzz(wellFormed)
+}
