@@ -18,7 +18,55 @@ func Fits(candidate, recovered []abi.Param) bool {
 	c, r := layout{room: maxSlots}, layout{room: maxSlots}
 	c.addAll(candidate)
 	r.addAll(recovered)
-	return c.room >= 0 && r.room >= 0 && slices.EqualFunc(c.slots, r.slots, slotFits)
+	return c.room >= 0 && r.room >= 0 && slotsFit(c.slots, r.slots)
+}
+
+func slotsFit(candidate, recovered []string) bool {
+	var open []string
+	for _, slot := range recovered {
+		if len(candidate) == 0 {
+			return false
+		}
+		taken := 1
+		if len(open) > 0 && open[len(open)-1] == "(" && isWhole(slot) {
+			// Of a struct's member that the code never reads, even a dynamic one, only a word shows.
+			taken = firstValue(candidate)
+		} else if !slotFits(candidate[0], slot) {
+			return false
+		}
+		switch {
+		case taken == 0:
+			return false
+		case nesting(slot) > 0:
+			open = append(open, slot)
+		case nesting(slot) < 0:
+			open = open[:len(open)-1]
+		}
+		candidate = candidate[taken:]
+	}
+	return len(candidate) == 0
+}
+
+// firstValue returns how many slots the first value takes, or 0 at a closing bracket.
+func firstValue(slots []string) int {
+	depth := 0
+	for i, slot := range slots {
+		if depth += nesting(slot); depth <= 0 {
+			return i + 1 + depth
+		}
+	}
+	return 0
+}
+
+func nesting(slot string) int {
+	switch slot {
+	case "(", "[":
+		return 1
+	case ")", "]":
+		return -1
+	default:
+		return 0
+	}
 }
 
 // layout lists the one-word types in some parameters, with "bytes" for bytes and strings, and

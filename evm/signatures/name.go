@@ -87,7 +87,7 @@ func firstFit(recovered abi.Entry, candidates []abi.Entry) abi.Entry {
 }
 
 // keepSeen returns the table's return types, except for a word whose type the code has shown.
-// A narrower type than the contract's own would fail to decode.
+// A number narrower than the contract's own would fail to decode, so it is not assumed.
 func keepSeen(usual, recovered []abi.Param) []abi.Param {
 	if len(usual) != len(recovered) {
 		return usual
@@ -98,7 +98,7 @@ func keepSeen(usual, recovered []abi.Param) []abi.Param {
 		if isArray || usuallyArray || isDynamic(p) || p.Components != nil || usual[i].Components != nil {
 			continue
 		}
-		if !isWhole(p.Type) || !isWhole(usual[i].Type) {
+		if !isWhole(p.Type) || !isWhole(usual[i].Type) && usual[i].Type != "address" {
 			usual[i].Type = p.Type
 		}
 	}
