@@ -96,7 +96,7 @@ func Analyze(in Input) (*Output, error) {
 	}
 	list := signatures.Name
 	if in.NoNames {
-		list = unnamed
+		list = signatures.Unnamed
 	}
 	entries := list(result)
 
