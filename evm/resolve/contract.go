@@ -77,6 +77,7 @@ const (
 	KindTransparent      = "eip1967-transparent"
 	KindUUPS             = "eip1967-uups"
 	KindBeacon           = "eip1967-beacon"
+	KindOtherBeacon      = "beacon"
 	KindZeppelinOS       = "zeppelinos"
 	KindEIP1822          = "eip1822"
 	KindEIP1167          = "eip1167"
@@ -137,7 +138,7 @@ type Entry struct {
 	Doc string
 	// Behaviour is what the bytecode shows a function to do.
 	Behaviour []string
-	// Ties lists the canonical signatures that fit equally well, when no one name can be chosen.
+	// Ties lists other canonical signatures that fit the hash and the types.
 	Ties []string
 }
 
@@ -155,6 +156,10 @@ type Contract struct {
 	Entries []Entry
 	// StorageLayout is solc's, for the code behind any proxies, where a source has it.
 	StorageLayout json.RawMessage
+	// Changeable is set when stored state decides which code serves a call.
+	Changeable bool
+	// Partial is set when functions may be missing from Entries.
+	Partial bool
 	// Notes says in plain sentences what is doubtful or may be missing.
 	Notes []string
 
@@ -220,4 +225,18 @@ func (c *Contract) find(id entryID) (Entry, bool) {
 		return Entry{}, false
 	}
 	return c.Entries[i], true
+}
+
+// add appends an entry unless one with its identity is there, and returns the one that is kept.
+func (c *Contract) add(e Entry) (kept *Entry, added bool) {
+	id := idOf(e.Entry)
+	if i, ok := c.byID[id]; ok {
+		return &c.Entries[i], false
+	}
+	if c.byID == nil {
+		c.byID = map[entryID]int{}
+	}
+	c.byID[id] = len(c.Entries)
+	c.Entries = append(c.Entries, e)
+	return &c.Entries[len(c.Entries)-1], true
 }

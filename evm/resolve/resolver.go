@@ -1,0 +1,171 @@
+package resolve
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/crypto"
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/chaintool-go/chaintool/evm/chain"
+	"github.com/chaintool-go/chaintool/evm/names"
+	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/store"
+)
+
+const (
+	// memoSize bounds each in-memory cache, in contracts or pieces of code.
+	memoSize = 512
+	// codePatience is how long [Resolver.Code] waits for sources.
+	codePatience = 8 * time.Second
+)
+
+// Options configure a [Resolver]. The zero value asks the public sources and caches in memory.
+type Options struct {
+	Store store.Store
+	// Names knows the listed tokens. Without it no token is listed or a look-alike.
+	Names *names.Service
+	// EtherscanKey enables Etherscan. EtherscanRate is its plan's calls a second; the default is 3.
+	EtherscanKey  string
+	EtherscanRate float64
+	// A URL replaces that service's public one, and is asked for every chain, even when Offline.
+	EtherscanURL, SourcifyURL, SignaturesURL, FourByteURL string
+	// Blockscout maps chain ids to instances. BlockscoutKey enables the hosted API for other chains.
+	Blockscout    map[uint64]string
+	BlockscoutKey string
+	ABIs          []SuppliedABI
+	// Offline rules out the public services.
+	Offline bool
+	Logger  *slog.Logger
+	// Observe is told of each question to a service; outcome is found, absent or unavailable.
+	Observe func(source, outcome string, d time.Duration)
+}
+
+// Resolver finds the ABIs of contracts. It is safe for concurrent use.
+type Resolver struct {
+	cache      cache
+	names      *names.Service
+	sources    []*source
+	signatures []*signatureService
+	supplied   *library
+
+	readings     *lru.Cache[contractKey, *reading]
+	descriptions *lru.Cache[codeKey, *description]
+	recoveries   *lru.Cache[common.Hash, func() *recovery]
+	codes        *lru.Cache[common.Hash, []byte]
+	// learned counts newly verified code, each piece of which may make other results better.
+	learned atomic.Uint64
+
+	resolving  flights[request, *Contract]
+	describing flights[codeKey, *description]
+}
+
+// New returns a resolver. It reads the supplied ABI files, and makes no request.
+func New(opts Options) (*Resolver, error) {
+	if opts.Store == nil {
+		opts.Store = store.Memory()
+	}
+	opts.Logger = cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))
+	if err := checkURLs(opts); err != nil {
+		return nil, err
+	}
+	supplied, err := openLibrary(opts.ABIs, opts.Logger)
+	if err != nil {
+		return nil, err
+	}
+	return &Resolver{
+		cache: cache{opts.Store}, names: opts.Names, supplied: supplied,
+		sources:    []*source{newSourcify(opts), newEtherscan(opts), newBlockscout(opts)},
+		signatures: signatureServices(opts),
+		readings:   newMemo[contractKey, *reading](), descriptions: newMemo[codeKey, *description](),
+		recoveries: newMemo[common.Hash, func() *recovery](), codes: newMemo[common.Hash, []byte](),
+	}, nil
+}
+
+func newMemo[K comparable, V any]() *lru.Cache[K, V] {
+	memo, _ := lru.New[K, V](memoSize) // fails only for a size below 1
+	return memo
+}
+
+// request is one resolution; equal requests that overlap share their work.
+type request struct {
+	client   *chain.Client
+	address  common.Address
+	block    chain.BlockRef
+	detailed bool
+}
+
+// Resolve returns all that can be found out about the contract at address. Code and proxy targets
+// are read afresh; for a contract seen before, that takes one round trip. An address with no code
+// is a NO_CONTRACT error.
+func (r *Resolver) Resolve(ctx context.Context, client *chain.Client, address common.Address, block chain.BlockRef) (*Contract, error) {
+	return r.shared(ctx, request{client, address, block, true})
+}
+
+// Interface is [Resolver.Resolve] for making calls. It spares the node the questions about owner,
+// admins and token name, so those fields may be empty or old.
+func (r *Resolver) Interface(ctx context.Context, client *chain.Client, address common.Address, block chain.BlockRef) (*Contract, error) {
+	return r.shared(ctx, request{client, address, block, false})
+}
+
+func (r *Resolver) shared(ctx context.Context, req request) (*Contract, error) {
+	return r.resolving.do(ctx, req, func(ctx context.Context) (*Contract, error) { return r.resolve(ctx, req) })
+}
+
+// Recent is [Resolver.Interface] at the latest block, for callers under load. While a contract is
+// asked for more than ten times a second, it reads the chain ten times a second and gives the
+// others the last result.
+func (r *Resolver) Recent(ctx context.Context, client *chain.Client, address common.Address) (*Contract, error) {
+	if on, ok := client.Known(); ok {
+		if last, ok := r.readings.Get(contractKey{on.ID, address}); ok && last.standsIn() {
+			return last.contract, nil
+		}
+	}
+	return r.Interface(ctx, client, address, chain.BlockRef{})
+}
+
+// Recall returns the contract as it was last resolved, by any process that shares the store, or
+// nil. It makes no request. The result may be out of date, so use it only to guess ahead.
+func (r *Resolver) Recall(ctx context.Context, client *chain.Client, address common.Address) *Contract {
+	last := r.lastReading(ctx, client, address)
+	if last == nil {
+		return nil
+	}
+	if last.contract != nil {
+		return last.contract
+	}
+	state := r.newState(ctx)
+	for _, fact := range last.Facts {
+		state.answers[fact.question] = fact.answer
+	}
+	found := r.survey(state, last.ChainID, address, false)
+	if len(state.missing) > 0 || len(found.layers) == 0 {
+		return nil
+	}
+	contract, _ := r.assemble(found, func(l layer) *description {
+		return r.describeOffline(ctx, codeKey{last.ChainID, l.address, l.hash}, l.code)
+	})
+	return contract
+}
+
+// Code returns the ABI of one piece of code, with no request to a node and so with no proxy
+// followed. It never fails: what could not be asked in time is named in the provenance.
+func (r *Resolver) Code(ctx context.Context, chainID uint64, address common.Address, code []byte) *Contract {
+	ctx, cancel := context.WithTimeout(ctx, codePatience)
+	defer cancel()
+	return r.describe(ctx, codeKey{chainID, address, crypto.Keccak256Hash(code)}, code, effort{}).Contract
+}
+
+func noContract(address common.Address, on chain.Chain, block chain.BlockRef) error {
+	next := "Check the address and which chain the contract is on; an ordinary account has no functions."
+	where := on.Name
+	if !block.IsLatest() {
+		where += " at block " + block.String()
+		next = "The contract may have been deployed after that block. " + next
+	}
+	return fault.New(fault.NoContract, next, "no code at %s on %s", address, where)
+}
