@@ -1,0 +1,153 @@
+// Package call is the one place where what a user typed becomes calldata.
+//
+// Start with [Builder.Build]. Two rules guard the user's money. A token's symbol stands only for
+// the contract to call or for a token argument, never for a recipient or spender. A unit belongs
+// to its asset: where it is known what an amount counts, no other asset's unit is taken for it.
+package call
+
+import (
+	"context"
+	"math/big"
+	"strings"
+
+	"github.com/ethereum/go-ethereum/common"
+
+	"github.com/chaintool-go/chaintool/evm/abi"
+	"github.com/chaintool-go/chaintool/evm/chain"
+	"github.com/chaintool-go/chaintool/evm/names"
+	"github.com/chaintool-go/chaintool/evm/resolve"
+	"github.com/chaintool-go/chaintool/fault"
+)
+
+// Spec is a call as a user writes it.
+type Spec struct {
+	To       string   `json:"to"`
+	Fn       string   `json:"fn,omitempty"`
+	Args     []string `json:"args,omitempty"`
+	Calldata string   `json:"calldata,omitempty"`
+	Value    string   `json:"value,omitempty"`
+}
+
+// Call is a call as a node takes it, and how it was arrived at.
+type Call struct {
+	// To is nil for a deployment: calldata with no address.
+	To    *common.Address
+	Data  []byte
+	Value *big.Int // never nil
+	// Function is nil for raw calldata and plain transfers.
+	Function *resolve.Entry
+	// Contract is nil when the call did not need it.
+	Contract    *resolve.Contract
+	Conversions []abi.Conversion
+}
+
+// Builder makes calls. It is safe for concurrent use.
+type Builder struct {
+	resolver *resolve.Resolver
+	names    *names.Service
+}
+
+// New returns a builder.
+func New(resolver *resolve.Resolver, names *names.Service) *Builder {
+	return &Builder{resolver: resolver, names: names}
+}
+
+// Build turns spec into a call. Whatever it needs of the chain it reads afresh at block; a whole
+// signature with plain arguments, like raw calldata, needs nothing.
+func (b *Builder) Build(ctx context.Context, client *chain.Client, spec Spec, block chain.BlockRef) (*Call, error) {
+	return b.newSession(ctx, client, block).build(spec)
+}
+
+// Encode is [Builder.Build] at the latest block for calldata alone. A contract in heavy demand is
+// not read for every call: see [resolve.Resolver.Recent].
+func (b *Builder) Encode(ctx context.Context, client *chain.Client, spec Spec) (*Call, error) {
+	if err := spec.needsFunction(); err != nil {
+		return nil, err
+	}
+	return b.newSession(ctx, client, chain.BlockRef{}).buildRecent(spec)
+}
+
+func (s *session) buildRecent(spec Spec) (*Call, error) {
+	c, err := s.with(recent).build(spec)
+	if fault.Is(err, fault.UnknownFunction) && s.block.IsLatest() {
+		return s.with(fresh).build(spec) // an upgrade may just have added it
+	}
+	return c, err
+}
+
+func (s *session) build(spec Spec) (*Call, error) {
+	spec.To, spec.Fn, spec.Calldata = strings.TrimSpace(spec.To), strings.TrimSpace(spec.Fn), strings.TrimSpace(spec.Calldata)
+	if err := spec.check(); err != nil {
+		return nil, err
+	}
+	c := &Call{}
+	var err error
+	if spec.Calldata != "" {
+		if c.Data, err = abi.ParseHex(spec.Calldata); err != nil {
+			return nil, fault.Within("calldata", err)
+		}
+	}
+	if spec.To != "" {
+		// With nothing to call, the address only receives the value.
+		to, conversions, err := s.field("address", spec.To, spec.Fn != "" || len(c.Data) >= 4)
+		if err != nil {
+			return nil, err
+		}
+		c.To, c.Conversions = &to, conversions
+	}
+	if spec.Fn != "" {
+		if err := s.encode(c, spec); err != nil {
+			return nil, err
+		}
+	}
+	if c.Value, err = s.value(c, strings.TrimSpace(spec.Value)); err != nil {
+		return nil, fault.Within("value", err)
+	}
+	return c, nil
+}
+
+func (spec Spec) check() error {
+	switch {
+	case spec.Fn != "" && spec.Calldata != "":
+		return fault.New(fault.InvalidInput, "Give fn with args, or calldata.", "both fn and calldata are given")
+	case spec.Fn == "" && len(spec.Args) > 0:
+		return fault.New(fault.InvalidInput, "Give fn: a name, a selector or a whole signature.", "args are given without fn")
+	case spec.To == "" && len(spec.Calldata) <= len("0x"):
+		return fault.New(fault.InvalidInput, "Give the contract to call, or the recipient of the value.", "the call has no address")
+	default:
+		return nil
+	}
+}
+
+func (s *session) encode(c *Call, spec Spec) error {
+	function, err := s.function(*c.To, spec)
+	if err != nil {
+		return err
+	}
+	values, conversions, err := s.arguments(*c.To, function, spec.Args)
+	if err != nil {
+		return err
+	}
+	if c.Data, err = function.Pack(values...); err != nil {
+		return err
+	}
+	c.Function, c.Contract, c.Conversions = &function, s.consulted(*c.To), append(c.Conversions, conversions...)
+	return nil
+}
+
+func (s *session) value(c *Call, input string) (*big.Int, error) {
+	if input == "" {
+		return new(big.Int), nil
+	}
+	n, err := abi.ParseAmount(input, func(symbol string) (abi.Unit, error) {
+		on, err := s.chain()
+		if err != nil {
+			return abi.Unit{}, err
+		}
+		return coinUnit(on, symbol)
+	})
+	if err == nil && abi.AmountSymbol(input) != "" {
+		c.Conversions = append(c.Conversions, conversion("value", input, n.String()))
+	}
+	return n, err
+}
