@@ -13,8 +13,11 @@ import (
 	"slices"
 
 	"github.com/chaintool-go/chaintool/action"
+	"github.com/chaintool-go/chaintool/evm/call"
 	"github.com/chaintool-go/chaintool/evm/chain"
 	"github.com/chaintool-go/chaintool/evm/names"
+	"github.com/chaintool-go/chaintool/evm/registry"
+	"github.com/chaintool-go/chaintool/evm/resolve"
 	"github.com/chaintool-go/chaintool/internal/store"
 	"github.com/chaintool-go/chaintool/provider/history"
 	"github.com/chaintool-go/chaintool/vault"
@@ -30,10 +33,13 @@ const DefaultListen = "127.0.0.1:8747"
 type App struct {
 	Kit *action.Kit
 
-	Pool  *chain.Pool
-	Store store.Store
-	Names *names.Service
-	Vault *vault.Vault
+	Pool     *chain.Pool
+	Store    store.Store
+	Names    *names.Service
+	Resolver *resolve.Resolver
+	Builder  *call.Builder
+	Registry *registry.Service
+	Vault    *vault.Vault
 
 	closers []func() error
 }
@@ -83,6 +89,14 @@ func (a *App) wireEngine(cfg Config) (err error) {
 	if a.Names, err = names.New(names.Options{Pool: a.Pool, TokenLists: cfg.TokenLists, Offline: cfg.Offline}); err != nil {
 		return err
 	}
+	if a.Resolver, err = resolve.New(cfg.resolveOptions(a.Store, a.Names)); err != nil {
+		return err
+	}
+	a.Builder = call.New(a.Resolver, a.Names)
+	if a.Registry, err = registry.New(registry.Options{Pool: a.Pool, Resolver: a.Resolver, Store: a.Store, Sources: cfg.Registries}); err != nil {
+		return err
+	}
+	a.closers = append(a.closers, func() error { a.Registry.Close(); return nil })
 	return nil
 }
 
@@ -94,6 +108,24 @@ func (c Config) poolOptions() chain.Options {
 	return opts
 }
 
+func (c Config) resolveOptions(cache store.Store, known *names.Service) resolve.Options {
+	opts := resolve.Options{
+		Store: cache, Names: known, Offline: c.Offline, Logger: c.Logger, Observe: c.ObserveSource,
+		EtherscanKey: c.EtherscanKey, EtherscanRate: c.EtherscanRate, EtherscanURL: c.EtherscanURL,
+		SourcifyURL: c.SourcifyURL, SignaturesURL: c.SignaturesURL, FourByteURL: c.FourByteURL,
+		BlockscoutKey: c.BlockscoutKey, Blockscout: map[uint64]string{},
+	}
+	for _, configured := range c.Chains {
+		if configured.Blockscout != "" {
+			opts.Blockscout[configured.ID] = configured.Blockscout
+		}
+	}
+	for _, supplied := range c.ABIs {
+		opts.ABIs = append(opts.ABIs, resolve.SuppliedABI{Path: supplied.Path, Chain: supplied.Chain, Address: supplied.Address})
+	}
+	return opts
+}
+
 func (a *App) wireKit(cfg Config) (err error) {
 	offer := slices.Clone(cfg.Providers)
 	if len(cfg.Registries) > 0 || cfg.Vault.Identity != "" || len(cfg.Vault.Nillion.Nodes) > 0 {
@@ -101,7 +133,7 @@ func (a *App) wireKit(cfg Config) (err error) {
 	}
 	a.Kit, err = action.NewKit(
 		action.Options{Offer: offer, Middleware: []action.Middleware{history.Record(a.Vault, cfg.Logger)}},
-		append(a.providers(), cfg.Extra...)...)
+		append(a.providers(cfg), cfg.Extra...)...)
 	return err
 }
 

@@ -2,14 +2,20 @@ package chaintool
 
 import (
 	"github.com/chaintool-go/chaintool/action"
+	"github.com/chaintool-go/chaintool/provider/bytecode"
+	"github.com/chaintool-go/chaintool/provider/contract"
 	"github.com/chaintool-go/chaintool/provider/history"
 	"github.com/chaintool-go/chaintool/provider/names"
 )
 
 // providers lists every built-in provider, in the order that a model should meet them.
-func (a *App) providers() []action.Provider {
+func (a *App) providers(cfg Config) []action.Provider {
+	reads := contract.Options{Pool: a.Pool, Resolver: a.Resolver, Builder: a.Builder, Account: cfg.Account}
 	return []action.Provider{
+		contract.New(reads),
 		names.New(a.Pool, a.Names),
+		contract.NewBatch(reads),
+		bytecode.New(),
 		history.New(a.Vault),
 	}
 }
@@ -17,7 +23,7 @@ func (a *App) providers() []action.Provider {
 // Catalogue returns every action that any configuration can offer, for its names and schemas.
 // The actions have no engine behind them and must not be called.
 func Catalogue() *action.Kit {
-	kit, err := action.NewKit(action.Options{}, (&App{}).providers()...)
+	kit, err := action.NewKit(action.Options{}, (&App{}).providers(Config{})...)
 	if err != nil {
 		panic(err) // two built-in actions share a name
 	}
