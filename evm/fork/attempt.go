@@ -136,7 +136,7 @@ func (a *attempt) collectCode(others []common.Address, atLeast certainty) {
 		if _, done := code[address]; done || a.after.base(codeKey(address)).certainty < atLeast {
 			continue
 		}
-		code[address] = a.after.StateDB.GetCode(address)
+		code[address] = a.after.finalCode(address)
 		if target, ok := types.ParseDelegation(code[address]); ok {
 			addresses = append(addresses, target)
 		}

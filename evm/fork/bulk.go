@@ -62,7 +62,7 @@ func (f *fetch) readAccounts(keys []key) {
 			i, index[k.address] = len(reads), len(reads)
 			reads = append(reads, accountRead{address: k.address})
 		}
-		if k.kind == kindCode && f.session.lookup(k).certainty == unknown {
+		if k.kind == kindCode && f.session.recall(k).certainty == unknown {
 			reads[i].withCode = true
 		}
 	}
@@ -107,7 +107,7 @@ func (f *fetch) readSomeAccounts(reads []accountRead) {
 			if hash == (common.Hash{}) { // the account is empty
 				read[nonceKey(r.address)], hash = fact{}, types.EmptyCodeHash
 			}
-			code := f.session.known[codeKey(r.address)]
+			code := f.session.recall(codeKey(r.address))
 			switch {
 			case size == 0:
 				code = codeFact(nil, f.certainty)

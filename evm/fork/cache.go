@@ -51,7 +51,7 @@ func (c *Cache) get(chainID uint64, k key, trusted common.Hash) fact {
 	if !ok {
 		return fact{}
 	}
-	f := fact{word: entry.word, certainty: guessed}
+	f := fact{word: entry.word, certainty: guessed, recalled: true}
 	if k.kind == kindCode && f.word != types.EmptyCodeHash {
 		if f.code, ok = c.codes.Get(f.word); !ok {
 			return fact{}
@@ -67,7 +67,7 @@ func (c *Cache) put(chainID uint64, block common.Hash, read facts) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for k, f := range read {
-		if f.certainty != certain {
+		if f.certainty != certain || f.recalled {
 			continue
 		}
 		c.facts.Add(cacheKey{chainID, k}, cached{f.word, block})

@@ -45,6 +45,8 @@ type fact struct {
 	word      common.Hash
 	code      []byte
 	certainty certainty
+	// recalled is set on what comes from the [Cache].
+	recalled bool
 }
 
 func codeFact(code []byte, c certainty) fact {

@@ -71,7 +71,7 @@ func (f *fetch) get(k key) {
 
 func (f *fetch) store(k key, value fact) {
 	s := f.session
-	value.certainty = f.certainty
+	value.certainty, value.recalled = f.certainty, false
 	previous := s.known[k]
 	if previous.certainty == certain {
 		return

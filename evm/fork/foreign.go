@@ -38,16 +38,30 @@ func (env *environment) foreignFrame(f *Frame, code []byte) string {
 	isStub := len(code) == 1 && (code[0] == byte(vm.INVALID) || code[0] == 0xef)
 	isUnknownLow := isLow(f.To) && len(code) == 0 && f.To != (common.Address{}) && f.To != common.HexToAddress("0xdead") &&
 		(len(f.Input) > 0 || f.Value == nil || f.Value.Sign() == 0)
+	isArbOS := env.chain.Family == chain.Arbitrum && isLow(f.To) && f.To[18] == 0 && f.To[19] >= 0x64
 	switch {
-	case ownRules && (isStub || isUnknownLow):
+	case ownRules && len(code)%64 == 32 && code[0] == byte(vm.STOP):
+		return fmt.Sprintf("the code at %s is for EraVM", f.To)
+	case ownRules && (isStub || isUnknownLow || isArbOS):
 		return fmt.Sprintf("it calls %s, a precompile that only this chain's nodes have", f.To)
 	case len(code) > 1 && code[0] == 0xef && !delegates:
 		return fmt.Sprintf("the code at %s is not EVM bytecode (Stylus or EOF)", f.To)
-	case strings.HasPrefix(f.Error, "invalid opcode") && !strings.HasSuffix(f.Error, "INVALID") && env.rules.IsByzantium:
+	case hitUnknownOpcode(f):
 		return fmt.Sprintf("the code at %s uses an instruction that is unknown under the rules we applied", f.To)
 	default:
 		return ""
 	}
+}
+
+func hitUnknownOpcode(f *Frame) bool {
+	return strings.HasPrefix(f.Error, "invalid opcode") && !strings.HasSuffix(f.Error, "INVALID")
+}
+
+// haltsAlike reports whether the node, too, fails at an instruction that we do not know. Our run
+// is then right, and the fuller of the two.
+func haltsAlike(local, node *Result) bool {
+	ours, theirs := local.Txs[len(local.Txs)-1], node.Txs[len(node.Txs)-1]
+	return len(local.Txs) == len(node.Txs) && hitUnknownOpcode(ours.Root) && strings.Contains(strings.ToLower(theirs.Root.Error), "opcode")
 }
 
 // crossCheck compares a local result with the node's estimate, on chains that price gas their own
@@ -60,6 +74,7 @@ func (sim *simulation) crossCheck(ctx context.Context, result *Result) (*Result,
 	first, block := &result.Txs[0], chain.AtNumber(sim.at.Number)
 	var estimate chain.Quantity
 	requests := []chain.Request{sim.callRequest(&estimate, "eth_estimateGas", first.Message)}
+	requests[0].Optional = family != chain.Arbitrum // there, our own count is sure to be too low
 	l1 := make([]hexutil.Bytes, len(result.Txs))
 	if family == chain.Arbitrum {
 		for i, tx := range result.Txs {
@@ -72,7 +87,7 @@ func (sim *simulation) crossCheck(ctx context.Context, result *Result) (*Result,
 
 	_, nodeReverts := errors.AsType[*chain.RevertError](requests[0].Err)
 	nodeSucceeds := requests[0].Err == nil
-	if sim.options.Time == 0 && ((first.Success && nodeReverts) || (!first.Success && nodeSucceeds && first.Gas == 0)) {
+	if !sim.options.movesTime() && ((first.Success && nodeReverts) || (!first.Success && nodeSucceeds && first.Gas == 0)) {
 		return sim.askNode(ctx, "our EVM and the node disagree on whether it succeeds", true)
 	}
 	if family == chain.Arbitrum {

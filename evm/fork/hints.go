@@ -144,9 +144,9 @@ func (s *session) wanted(needed []key) []key {
 			continue
 		}
 		if i >= len(needed) && k.kind == kindSlot {
-			// A guess serves a hint's purpose, and an account without code has no storage worth reading.
+			// What the cache holds is checked when a run needs it. An account without code has no storage to read.
 			code := s.lookup(codeKey(k.address))
-			if f.certainty == guessed || (code.certainty != unknown && len(code.code) == 0) {
+			if f.recalled || (code.certainty != unknown && len(code.code) == 0) {
 				continue
 			}
 		}

@@ -123,8 +123,8 @@ func (sim *simulation) overrides() (state, block map[string]any) {
 		}
 		state[address.Hex()] = account
 	}
-	if sim.options.Time != 0 {
-		block = map[string]any{"time": hexutil.Uint64(sim.options.Time)}
+	if sim.options.movesTime() {
+		block = map[string]any{"time": hexutil.Uint64(sim.env.header.Time)}
 	}
 	return state, block
 }
@@ -183,12 +183,12 @@ func (sim *simulation) askNode(ctx context.Context, reason string, mayTrace bool
 	}
 
 	result := &Result{Sender: Sender{Balance: cmp.Or(sim.options.Overrides[first.From].Balance, balance.Big()), Nonce: nonce.Uint64()}}
-	lacks := ""
+	result.Unknown = []string{"This is the node's answer, not a local run, because " + reason + "."}
 	switch {
 	case len(requests) > traceCall && requests[traceCall].Err == nil && trace.Type != "":
-		result.Source, result.Txs, lacks = NodeTrace, []Tx{trace.tx(first)}, "storage changes are unknown, and token events are not checked against balances"
+		result.Source, result.Txs = NodeTrace, []Tx{trace.tx(first)}
 	case requests[simulate].Err == nil && len(blocks) == 1 && len(blocks[0].Calls) == len(calls):
-		result.Source, lacks = NodeLogs, "inner calls, the coins that they move and storage changes are unknown"
+		result.Source = NodeLogs
 		for i, c := range blocks[0].Calls {
 			if result.Txs = append(result.Txs, c.tx(sim.messages[i])); !result.Txs[i].Success {
 				break
@@ -204,9 +204,9 @@ func (sim *simulation) askNode(ctx context.Context, reason string, mayTrace bool
 				"the sequence cannot run locally, because %s, and the node cannot run a sequence", reason)
 		}
 		tx.GasUsed, tx.Root.GasUsed = estimate.Uint64(), estimate.Uint64()
-		result.Source, result.Txs, lacks = NodeCall, []Tx{tx}, "events, asset changes, approvals and inner calls are unknown, and gas is an estimate"
+		result.Source, result.Txs = NodeCall, []Tx{tx}
+		result.Unknown = append(result.Unknown, "The gas shown is the node's estimate, where it gave one.")
 	}
-	result.Unknown = []string{"This is the node's answer, not a local run, because " + reason + ": " + lacks + "."}
 
 	for i := range result.Txs {
 		switch tx := &result.Txs[i]; {

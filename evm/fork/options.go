@@ -13,8 +13,8 @@ type Options struct {
 	// Block is the state to start from. The messages run as the first of the block after it.
 	Block     chain.BlockRef
 	Overrides map[common.Address]Override
-	// Time replaces the block's timestamp, unless it is 0.
-	Time uint64
+	// Time replaces the block's timestamp, unless it is 0. Later adds seconds to it.
+	Time, Later uint64
 	// EstimateGas fills in [Tx.GasLimit].
 	EstimateGas bool
 	// RecordReads fills in [Tx.Reads].
@@ -25,6 +25,8 @@ type Options struct {
 	// Cache, if not nil, carries what was learned from one run to the next.
 	Cache *Cache
 }
+
+func (o Options) movesTime() bool { return o.Time != 0 || o.Later != 0 }
 
 // Override replaces parts of an account before the run. Nil fields stay as they are.
 type Override struct {

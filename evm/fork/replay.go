@@ -125,9 +125,7 @@ func (r *replay) explain(ctx context.Context) (*Result, error) {
 	}
 	message := MessageOf(r.tx)
 	if tx := trace.tx(message); requests[0].Err == nil && trace.Type != "" && r.sameOutcome(tx) {
-		return &Result{Source: NodeTrace, Txs: []Tx{tx}, Unknown: []string{
-			"This is the node's trace, because " + reason + ". Storage changes are unknown, and token events are not checked against balances.",
-		}}, nil
+		return &Result{Source: NodeTrace, Txs: []Tx{tx}, Unknown: []string{"This is the node's trace, because " + reason + "."}}, nil
 	}
 
 	tx := Tx{Message: message, Root: rootFrame(message), Success: r.receipt.Success}
@@ -135,15 +133,15 @@ func (r *replay) explain(ctx context.Context) (*Result, error) {
 	if created := r.receipt.ContractAddress; created != nil && r.tx.To == nil {
 		tx.Root.To = *created
 	}
-	lacks := "Inner calls, the coins that they moved and storage changes are unknown."
+	lacks := ""
 	switch {
 	case !r.receipt.HasStatus:
-		lacks += " So is whether it succeeded, which receipts of that age do not say."
+		lacks = " Receipts of that age do not say whether a transaction succeeded."
 	case !tx.Success:
-		tx.Root.Error, tx.Root.Logs, lacks = "cause unknown", nil, "The cause of the failure is unknown."
+		tx.Root.Error, tx.Root.Logs, lacks = "cause unknown", nil, " The cause of the failure is unknown."
 	}
 	return &Result{Source: NodeLogs, Txs: []Tx{tx}, Unknown: []string{
-		"This comes from the calldata and the receipt alone, because " + reason + ". " + lacks,
+		"This comes from the calldata and the receipt alone, because " + reason + "." + lacks,
 	}}, nil
 }
 
@@ -164,11 +162,11 @@ func (r *replay) runLocally(ctx context.Context) (result *Result, reason string,
 		if a, err = r.settle(ctx, p); err != nil {
 			return nil, "", err
 		}
-		if reason := r.env.foreign(a.result); reason != "" {
-			return nil, reason, nil
-		}
 		if r.agrees(a) {
 			return a.result, "", nil
+		}
+		if reason := r.env.foreign(a.result); reason != "" {
+			return nil, reason, nil
 		}
 		r.overlay = opening
 		if err := r.loadBlock(ctx); err != nil {
@@ -181,15 +179,15 @@ func (r *replay) runLocally(ctx context.Context) (result *Result, reason string,
 		if a, err = r.settle(ctx, p); err != nil {
 			return nil, "", err
 		}
-		if reason := r.env.foreign(a.result); reason != "" {
-			return nil, reason, nil
-		}
 		if r.agrees(a) {
 			if skipped := int(r.receipt.Index) - len(earlier); skipped > 0 && len(a.result.Txs[0].Reads) > 0 {
 				a.result.Unknown = append(a.result.Unknown, fmt.Sprintf("The replay agrees with the receipt without %d earlier "+
 					"transactions of the block. If they wrote to the same slots, the state diff's absolute values are off.", skipped))
 			}
 			return a.result, "", nil
+		}
+		if reason := r.env.foreign(a.result); reason != "" {
+			return nil, reason, nil
 		}
 	}
 	if tx := a.result.Txs[0]; tx.Success && r.sameOutcome(tx) && r.env.chain.Family != chain.Ethereum {

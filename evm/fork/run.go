@@ -8,6 +8,7 @@ import (
 	"math/big"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/ethereum/go-ethereum/core/types"
 	"github.com/ethereum/go-ethereum/core/vm"
@@ -105,11 +106,11 @@ func (sim *simulation) open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if c.ID != sim.chainID {
-		clear(sim.known) // looked up before the chain was known
-	}
 	next := nextHeader(c, head, following, pending)
-	next.Time = cmp.Or(sim.options.Time, next.Time)
+	if block.IsLatest() && sim.client.Public() { // a quiet chain's head may be old
+		next.Time = max(next.Time, uint64(time.Now().Unix()))
+	}
+	next.Time = cmp.Or(sim.options.Time, next.Time) + sim.options.Later
 	sim.pin(head, newEnvironment(c, next, probe.rules(c, &head)))
 	sim.overlay.override(sim.options.Overrides)
 	if sim.price = cmp.Or(price.Big(), next.BaseFee); next.BaseFee != nil && sim.price.Cmp(next.BaseFee) < 0 {
@@ -146,8 +147,9 @@ func (sim *simulation) traceRequests() (requests []chain.Request, absorb func())
 	return requests, func() {
 		for _, p := range prestates {
 			for k, f := range p.facts(guessed, withCode) {
-				if sim.lookup(k).certainty != certain {
+				if sim.lookup(k).certainty != certain && (k.kind != kindNonce || k.address == last.From) {
 					sim.known[k] = f
+					sim.hints.cheap = append(sim.hints.cheap, k)
 				}
 			}
 			for address := range p {
@@ -178,7 +180,10 @@ func (sim *simulation) run(ctx context.Context) (*Result, error) {
 	a, err := sim.settle(ctx, p)
 	if err == nil {
 		if reason := sim.env.foreign(a.result); reason != "" {
-			return sim.askNode(ctx, reason, true)
+			answer, err := sim.askNode(ctx, reason, true)
+			if err != nil || !haltsAlike(a.result, answer) {
+				return answer, err
+			}
 		}
 		if sim.options.EstimateGas {
 			a, err = sim.estimate(ctx, p, a)

@@ -1,7 +1,6 @@
 package fork
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,7 +14,7 @@ import (
 
 // The work that one call of [Run] or [Replay] may do before it turns to the node's own answer.
 const (
-	maxRounds = 48
+	maxRounds = 100
 	// maxProbeRounds are spent on probes once the messages have all that they need.
 	maxProbeRounds = 5
 	maxFacts       = 60_000
@@ -55,7 +54,10 @@ type session struct {
 }
 
 func newSession(client *chain.Client, cache *Cache) *session {
-	s := &session{client: client, cache: cmp.Or(cache, NewCache()), overlay: facts{}, known: facts{}, steering: steering{}}
+	if cache == nil {
+		cache = NewCache()
+	}
+	s := &session{client: client, cache: cache, overlay: facts{}, known: facts{}, steering: steering{}}
 	if c, ok := client.Known(); ok {
 		s.chainID = c.ID
 	}
@@ -71,6 +73,8 @@ func (s *session) pin(at chain.Header, env *environment) {
 	if s.client.Public() {
 		s.trusted = at.Hash
 	}
+	// The cache may say more, now that chain and block are known.
+	maps.DeleteFunc(s.known, func(_ key, f fact) bool { return f.recalled || f.certainty == unknown })
 	maps.Copy(s.overlay, env.opening())
 }
 
@@ -78,6 +82,11 @@ func (s *session) lookup(k key) fact {
 	if f, ok := s.overlay[k]; ok {
 		return f
 	}
+	return s.recall(k)
+}
+
+// recall returns what is known of the node's own state.
+func (s *session) recall(k key) fact {
 	f, ok := s.known[k]
 	if !ok {
 		// Kept, so that other sessions cannot change a guess between a run and its check.
@@ -145,15 +154,7 @@ func (s *session) confirms(a *attempt) bool {
 }
 
 func (s *session) finish(a *attempt) *attempt {
-	// The run's own view may hold guesses for accounts that it loaded but did not depend on.
-	a.collectCode(nil, certain)
-	for _, address := range s.hints.accounts {
-		if _, seen := a.result.Code[address]; !seen && !a.after.created[address] {
-			if f := s.lookup(codeKey(address)); f.certainty == certain {
-				a.result.Code[address] = f.code
-			}
-		}
-	}
+	a.collectCode(s.hints.accounts, certain)
 	s.cache.put(s.chainID, s.at.Hash, s.known)
 	return a
 }

@@ -101,10 +101,11 @@ func (w *pathWalk) reverts(pc uint64, stack []int) bool {
 		case op == vm.JUMP:
 			return stack[top] != notConstant && w.reverts(uint64(stack[top]), stack[:top])
 		case op == vm.JUMPI:
-			if slices.Contains(w.forks, pc) {
+			place := placeOf(pc, stack)
+			if slices.Contains(w.forks, place) {
 				return true // a loop, whose way out is judged where it was first met
 			}
-			w.forks = append(w.forks, pc)
+			w.forks = append(w.forks, place)
 			if stack[top] == notConstant || !w.reverts(uint64(stack[top]), slices.Clone(stack[:top-1])) {
 				return false
 			}
@@ -129,4 +130,14 @@ func (w *pathWalk) constant(at, size uint64) int {
 		value = value<<8 | int(b)
 	}
 	return value
+}
+
+// placeOf tells a loop from a second call of one function, by the return addresses on the stack.
+func placeOf(pc uint64, stack []int) uint64 {
+	for _, value := range stack {
+		if value != notConstant {
+			pc = pc*1_000_003 + uint64(value)
+		}
+	}
+	return pc
 }

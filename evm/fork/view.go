@@ -28,6 +28,7 @@ type view struct {
 	onBlind func()
 
 	created  map[common.Address]bool
+	recoded  map[common.Address]bool
 	nonceSet map[common.Address]bool
 	// exactExistence is set where gas depends on whether an account exists.
 	exactExistence bool
@@ -43,7 +44,8 @@ func (noTrie) Type() state.DatabaseType { return state.TypeMPT }
 func newView(env *environment, source func(key) fact) *view {
 	v := &view{
 		env: env, source: source, onBlind: func() {},
-		doubts: map[key]fact{}, created: map[common.Address]bool{}, nonceSet: map[common.Address]bool{},
+		doubts: map[key]fact{}, created: map[common.Address]bool{},
+		recoded: map[common.Address]bool{}, nonceSet: map[common.Address]bool{},
 	}
 	v.StateDB, _ = state.NewWithReader(types.EmptyRootHash, noTrie{}, reader{v}) // it never fails
 	return v
@@ -113,6 +115,20 @@ func (v *view) GetCode(a common.Address) []byte {
 		return []byte(standInCode)
 	}
 	return v.StateDB.GetCode(a)
+}
+
+func (v *view) SetCode(a common.Address, code []byte, reason tracing.CodeChangeReason) []byte {
+	v.recoded[a] = true
+	return v.StateDB.SetCode(a, code, reason)
+}
+
+// finalCode avoids the StateDB where it can, since that may have loaded the account on a guess
+// which the run did not depend on.
+func (v *view) finalCode(a common.Address) []byte {
+	if v.recoded[a] {
+		return v.StateDB.GetCode(a)
+	}
+	return v.base(codeKey(a)).code
 }
 
 func (v *view) GetCodeSize(a common.Address) int { return len(v.GetCode(a)) }

@@ -1,0 +1,132 @@
+package fork_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/core/types"
+	"github.com/ethereum/go-ethereum/crypto"
+
+	"github.com/chaintool-go/chaintool/evm/fork"
+	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/testchain"
+)
+
+func from(sender common.Address, m fork.Message) fork.Message {
+	m.From = sender
+	return m
+}
+
+func TestReplayRunsOnlyWhatItMust(t *testing.T) {
+	l := newLab(t, "--order", "fifo")
+	other, third := *l, *l
+	other.address, third.address = l.Deploy(t, l.code), l.Deploy(t, l.code)
+	hashes := l.mineTogether(t,
+		from(bob, other.message(t, "poke(address)", l.address)), // sets count to 7, with no event
+		from(carol, third.message(t, bump)),
+		l.message(t, bump),
+	)
+	url := newGateway(t, l.URL, plainly(nil)).url
+	for i, before := range map[int]int64{1: 0, 2: 7} {
+		got := replay(t, url, hashes[i])
+		if got.Source != fork.Local || got.Storage[0].Before.Big().Int64() != before || !says(got.Result, "without 1 earlier") {
+			t.Errorf("transaction %d: got %s, %v, %q", i, got.Source, got.Storage, got.Unknown)
+		}
+	}
+	if got := replay(t, l.URL, hashes[2]); got.Storage[0].Before.Big().Int64() != 7 || len(got.Unknown) > 0 {
+		t.Errorf("on the node's prestate: got %v, %q", got.Storage, got.Unknown)
+	}
+}
+
+func TestReceiptWins(t *testing.T) {
+	l := newLab(t)
+	hash := l.Send(t, transaction(l.message(t, bump))).TransactionHash
+	g := newGateway(t, l.URL, func(c rpcCall, ask func() any) (any, string) {
+		if c.Method != "eth_getTransactionReceipt" {
+			return nil, ""
+		}
+		receipt, _ := ask().(map[string]any)
+		receipt["status"], receipt["logs"] = "0x0", []any{}
+		return receipt, ""
+	})
+	got := replay(t, g.url, hash)
+	if tx := got.Txs[0]; tx.Success || len(tx.Output) > 0 || len(got.Storage) > 0 || !says(got.Result, "disagrees with the receipt") {
+		t.Errorf("got %+v, %q", tx, got.Unknown)
+	}
+}
+
+func TestPrunedStateLeavesTheReceipt(t *testing.T) {
+	l := newLab(t, "--prune-history", "2")
+	receipt := l.Send(t, transaction(l.message(t, bump)))
+	l.Call(t, nil, "anvil_mine", 20)
+	got := replay(t, newGateway(t, l.URL, plainly(nil)).url, receipt.TransactionHash)
+	tx := got.Txs[0]
+	if got.Source != fork.NodeLogs || !tx.Success || tx.GasUsed != uint64(receipt.GasUsed) || len(tx.Root.Logs) != 1 || !says(got.Result, "pruned") {
+		t.Errorf("got %s, %+v, %q", got.Source, tx, got.Unknown)
+	}
+}
+
+func TestPendingAndUnknownHashes(t *testing.T) {
+	l := newLab(t)
+	l.Call(t, nil, "evm_setAutomine", false)
+	var hash common.Hash
+	l.Call(t, &hash, "eth_sendTransaction", transaction(l.message(t, bump)))
+	if got := replay(t, l.URL, hash); got.Receipt != nil || got.Result != nil || got.Transaction.From != alice {
+		t.Errorf("got %+v", got)
+	}
+	if _, err := fork.Replay(t.Context(), connect(t, l.URL), common.Hash{1}, fork.Options{}); !fault.Is(err, fault.NotFound) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestEveryTransactionTypeReplays(t *testing.T) {
+	l := newLab(t)
+	key, err := crypto.HexToECDSA(strings.TrimPrefix(testchain.Keys[1], "0x"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	authorization, err := types.SignSetCode(key, types.SetCodeAuthorization{Address: l.address})
+	if err != nil {
+		t.Fatal(err)
+	}
+	call := func(to common.Address, extra map[string]any) map[string]any {
+		extra["from"], extra["to"], extra["data"], extra["gas"] = alice, to, "0x68110b2f", "0x40000"
+		return extra
+	}
+	for name, tx := range map[string]any{
+		"creation":    transaction(fork.Message{From: alice, Data: l.code}),
+		"legacy":      call(l.address, map[string]any{"gasPrice": "0x77359400"}),
+		"access list": call(l.address, map[string]any{"accessList": types.AccessList{{Address: l.address, StorageKeys: []common.Hash{{}}}}}),
+		"set code":    call(bob, map[string]any{"authorizationList": []types.SetCodeAuthorization{authorization}}),
+	} {
+		receipt := l.Send(t, tx)
+		for _, url := range []string{l.URL, newGateway(t, l.URL, plainly(nil)).url} {
+			if got := replay(t, url, receipt.TransactionHash); got.Source != fork.Local || !got.Txs[0].Success {
+				t.Errorf("%s: got %s, %q", name, got.Source, got.Unknown)
+			}
+		}
+	}
+
+	// Types that anvil will not make here are made by relabelling one that it did.
+	hash := l.Send(t, call(l.address, map[string]any{})).TransactionHash
+	for name, fields := range map[string]map[string]any{
+		"blob":    {"type": "0x3", "blobVersionedHashes": []common.Hash{{1}}, "maxFeePerBlobGas": "0x1"},
+		"deposit": {"type": "0x7e", "mint": "0x5", "nonce": nil, "maxFeePerGas": nil, "gasPrice": nil},
+		"unknown": {"type": "0x7b", "feeCurrency": bob},
+	} {
+		g := newGateway(t, l.URL, plainly(func(c rpcCall, ask func() any) (any, string) {
+			if c.Method != "eth_getTransactionByHash" {
+				return nil, ""
+			}
+			tx, _ := ask().(map[string]any)
+			for field, value := range fields {
+				tx[field] = value
+			}
+			return tx, ""
+		}))
+		if got := replay(t, g.url, hash); got.Source != fork.Local || len(got.Storage) != 1 {
+			t.Errorf("%s: got %s, %q", name, got.Source, got.Unknown)
+		}
+	}
+}
