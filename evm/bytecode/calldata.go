@@ -1,7 +1,5 @@
 package bytecode
 
-import "slices"
-
 const (
 	// maxWords bounds the words in one tuple, and the slots of one function.
 	maxWords = 1024
@@ -156,30 +154,6 @@ func (m *machine) indexed(base *slot, at int, index *value) {
 	}
 }
 
-// spanned records the aggregates that Vyper copies word by word: it adds the offset of each member
-// to the address of its aggregate.
-func (m *machine) spanned(base *slot, at int, address *value) {
-	var starts []*value
-	for len(starts) < maxDepth && address.op == opAdd {
-		whole, part := address.a, address.b
-		if whole.has(known) && whole.sum%32 == 0 {
-			whole, part = part, whole
-		}
-		if !part.has(small) || part.a != nil || part.sum%32 != 0 || offset(whole.sum)%32 != 4 {
-			break
-		}
-		address, starts = whole, append(starts, whole)
-	}
-	for _, whole := range slices.Backward(starts) {
-		i := slices.IndexFunc(base.groups, func(g group) bool { return g.address == whole })
-		if i >= 0 {
-			base.groups[i].end = max(base.groups[i].end, at+32)
-		} else if at > offset(whole.sum) {
-			base.group(group{start: offset(whole.sum), end: at + 32, address: whole})
-		}
-	}
-}
-
 // within reports whether an address lies in a group that is known so far.
 func (s *slot) within(at int) bool {
 	for _, g := range s.groups {
@@ -224,46 +198,5 @@ func (m *machine) calldatacopy(from, size *value) {
 		if t.has(raw) && t.from.slot.parent == base && base != m.fn.root && t.times > 0 && t.from.slot.stride == 0 {
 			t.from.slot.stride = t.times
 		}
-	}
-}
-
-// looped records the array that old Vyper checks in a loop: one instruction loads word after word.
-func (m *machine) looped(at int) {
-	fn := m.fn
-	if fn.loader != m.pc || at != fn.loadedTo {
-		fn.loader, fn.arrayStart = m.pc, at
-	} else if i := slices.IndexFunc(fn.root.groups, func(g group) bool { return g.array && g.start == fn.arrayStart }); i >= 0 {
-		fn.root.groups[i].end = max(fn.root.groups[i].end, at+32)
-	} else if !fn.root.within(at) {
-		fn.root.group(group{start: fn.arrayStart, end: at + 32, array: true})
-	}
-	fn.loadedTo = at + 32
-}
-
-// walked completes the array that a Vyper loop runs over, when the counter is first compared with
-// the number of turns.
-func (m *machine) walked(counter, turns *value) {
-	if g := m.fn.walk; g.array && counter.equals(1) && counter.op == opAdd && turns.below(maxWords) && turns.sum > 1 {
-		m.fn.walk = group{}
-		if g.end = g.start + (g.end-g.start)*int(turns.sum); !m.fn.root.within(g.start) {
-			m.fn.root.group(g)
-		}
-	}
-}
-
-// indexedCopy records a static array that Vyper indexes after copying it to memory: s is the slot
-// that an address holds, and the last element must be there too.
-func (m *machine) indexedCopy(address *value, s *slot) {
-	index := address.index(2)
-	if index == nil || s.parent != m.fn.root || m.fn.index != index.a || m.fn.bound < 2 {
-		return
-	}
-	first, start, span := address.sum-index.sum, s.at, index.scale()*(m.fn.bound-1)
-	if index.has(known) {
-		start -= offset(index.sum)
-	}
-	if last, _ := m.read(first + uint64(span)); last != nil && last.has(raw) && last.from.slot.at == start+span &&
-		last.from.slot.checked == s.checked {
-		m.indexed(s.parent, start+offset(index.sum), index)
 	}
 }

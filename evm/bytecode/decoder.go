@@ -89,7 +89,7 @@ func (m *machine) arrayStart(base *slot, need *value, end int) int {
 // cleaned notes that a word of calldata was forced into a type.
 func (m *machine) cleaned(v *value, w word) {
 	s := v.from.slot
-	if v.epoch == m.epoch && !s.early.known() && !m.vyper && s.uses&^(masked|zeroTested) == 0 && s.decoded {
+	if v.epoch == m.epoch && !s.early.known() && !m.vyper && s.uses&^masked == 0 && s.decoded {
 		s.early = w
 	}
 	if !s.late.known() && s.uses&(numeric|stored) == 0 {

@@ -19,16 +19,16 @@ func (m *machine) selector() *value {
 
 // dispatch handles a branch that compares the selector with a constant. It records the side that
 // matches as a function's entry, and returns the other.
-func (m *machine) dispatch(root *value, holds bool, to [2]int) (way int, ok bool) {
+func (m *machine) dispatch(j *junction) (way int, ok bool) {
 	for _, outcome := range [2]bool{true, false} {
-		e, ok := m.matches(root, outcome, 2)
+		e, ok := m.matches(j.root, outcome, 2)
 		if !ok {
 			continue
 		}
-		way := int(truth(outcome == holds))
+		way := j.wayIf(outcome)
 		if _, seen := m.entered[e.selector]; !seen && m.facts&(emptyCalldata|ruledOut) == 0 {
 			m.entered[e.selector] = struct{}{}
-			e.start = m.setAside(m.turned(to[way], 0), nil)
+			e.start = m.setAside(m.turned(j.to[way], 0), nil)
 			m.entries = append(m.entries, e)
 		}
 		return 1 - way, true

@@ -84,9 +84,13 @@ func (m *machine) isOffset(v *value, w *write, start, end uint64, i int, earlier
 	if first == nil {
 		return false
 	}
-	return !constant || !v.has(known) || v.op == opSub || !m.vyper && w != nil && w.fresh && left > 32 || first.has(lengthMarks) ||
-		first.below(maxOffset) && (first.sum+31)/32*32 == uint64(left-32) && (left > 32 || i == 0) ||
-		m.isLiteralText(start+v.sum)
+	if !constant || !v.has(known) {
+		return true
+	}
+	// Data of constant size may be all static, and hold such a number by chance.
+	byEncoder := v.op == opSub || !m.vyper && w != nil && w.fresh && left > 32
+	fillsRest := first.below(maxOffset) && (first.sum+31)/32*32 == uint64(left-32) && (left > 32 || i == 0)
+	return byEncoder || fillsRest || first.has(lengthMarks) || m.isLiteralText(start+v.sum)
 }
 
 // isLiteralText reports whether a constant length and constant text lie at an address.
@@ -152,6 +156,11 @@ func (m *machine) encodedTail(start, end uint64, depth int) typ {
 	for i := range members {
 		if length.equals(0) { // the words came from whatever follows an empty array
 			members[i].from, members[i].guess = nil, word{}
+			if w := writes[i]; w != nil && w.source != 0 {
+				if source, _ := m.read(w.source); source == w.value { // the encoder did not clean it
+					members[i].word = word{}
+				}
+			}
 		}
 	}
 	if !m.vyper {
@@ -169,14 +178,16 @@ func (m *machine) encodedBytes(length *value, start uint64) typ {
 	return t
 }
 
-// encodedWord is the type of a word that an encoder wrote. solc cleans a narrow value as it encodes
-// it, so a value that it left alone takes the whole word, however it was made.
+// encodedWord is the type of a word that an encoder wrote. Legacy solc cleans a narrow value as it
+// encodes it, so a value that it left alone takes the whole word, however it was made.
 func (m *machine) encodedWord(v *value, w *write) typ {
 	if v == nil {
 		return typ{}
 	}
 	t := m.copiedWord(v)
-	if !m.vyper && !m.viaIR && w != nil && !w.fresh && t.word.known() && t.word.bytes < 32 && t.word.kind != address && !(m.validates && v.from != nil && v.from.slot != nil && v.from.slot.checked == t.word) {
+	validated := v.from != nil && v.from.slot != nil && v.from.slot.checked == t.word
+	if legacy := !m.vyper && !m.viaIR; legacy && w != nil && !w.fresh && !validated &&
+		t.word.known() && t.word.bytes < 32 && t.word.kind != address {
 		if t.word.kind == signed || t.word.kind == fixedBytes {
 			t.guess = word{t.word.kind, 32}
 		}

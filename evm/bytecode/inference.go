@@ -19,7 +19,7 @@ type inference struct {
 
 // variable is a place that holds words of one type.
 type variable struct {
-	// slot is set for an argument, while its function is explored.
+	// slot is set for an argument. It may be read only while its function is explored.
 	slot *slot
 	// uses are its own; linked adds those of every variable that it exchanges words with.
 	uses, linked uses
@@ -41,11 +41,9 @@ const (
 	ordered                      // against another variable
 	digest                       // a hash, or where one is expected
 	bitwise                      // cut into bytes
-	shifted
 	masked
-	compared // with a small constant
-	equated  // with an unknown word
-	zeroTested
+	compared  // with a small constant
+	equated   // with an unknown word
 	stored    // written to storage
 	inStorage // the variable is a storage word
 	key       // the key of a mapping
@@ -154,7 +152,6 @@ func (m *machine) observe(v *value) {
 		if m.used(b, numeric); v.op == opShl && b.equals(1) {
 			m.used(a, doubled)
 		}
-		m.used(a, shifted)
 	case opAnd, opSignextend:
 		w := m.cleanup(v)
 		m.used(a, masked)
@@ -186,7 +183,7 @@ func (m *machine) equate(a, b *value) {
 	if a.from == nil {
 		a, b = b, a
 	}
-	if a.from != b.from {
+	if a.from != b.from && (a.op != opAnd || m.cleanup(a).kind != fixedBytes) { // a prefix says nothing of the whole
 		m.flow(b, a.from, 0)
 		if !b.has(known) {
 			m.used(a, equated)

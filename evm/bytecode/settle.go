@@ -1,6 +1,9 @@
 package bytecode
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // own is the type that a variable's own uses show.
 func (v *variable) own() word {
@@ -19,8 +22,7 @@ func (v *variable) own() word {
 	return word{}
 }
 
-// propagate gives each variable without evidence the type of the nearest one that has some. Where
-// nothing linked has any, a key or a word that is only compared is more often a hash than a number.
+// propagate gives each variable without evidence the type of the nearest one that has some.
 func (m *machine) propagate() {
 	for i := range m.variables.used {
 		v := m.variables.at(i)
@@ -54,22 +56,50 @@ func (m *machine) propagate() {
 // settle decides the type of a word once the whole contract is explored.
 func (m *machine) settle(t typ) word {
 	v := t.from
+	if v == nil {
+		return cmp.Or(t.word, t.guess)
+	}
+	argument := v.slot != nil
 	switch {
-	case v == nil && !t.word.known():
-		return t.guess
-	case t.word.kind == address && v != nil && v.slot != nil && v.uses&multiplied != 0 && !m.vyper:
+	case t.word.kind == address && argument && v.uses&multiplied != 0 && !m.vyper:
 		return word{unsigned, 20}
 	case t.word.known():
 		return t.word
-	case v.word.bytes == 32, v.word.known() && (m.vyper && v.slot == nil || m.lateCleaning > 0 && v.slot != nil):
+	case v.word.bytes == 32:
 		return v.word
+	case v.word.known() && (m.vyper && !argument || m.lateCleaning > 0 && argument):
+		return v.word // these compilers leave narrow words as they are here
 	case v.word.kind == signed || v.word.kind == fixedBytes || v.word.kind == unsigned:
 		return word{v.word.kind, 32}
-	case !v.word.known() && !t.guess.known() && !m.vyper &&
-		(v.linked&(key|equated) != 0 || v.linked&(hashed|masked) == hashed && v.slot != nil):
-		return word{fixedBytes, 32}
+	case m.vyper, !argument && t.guess.known():
+		return t.guess
+	case v.word.kind == address && argument:
+		return word{fixedBytes, 32} // as an address on another chain is passed
+	case v.word.known():
+		return t.guess
 	}
-	return t.guess
+	return guessByUse(v.linked, argument, t.guess)
+}
+
+// guessByUse chooses for a word that nothing linked to it computes with. A key, or a word that is
+// only compared, hashed or indexed, is more often a hash than a number.
+func guessByUse(linked uses, argument bool, otherwise word) word {
+	hash, number := word{fixedBytes, 32}, word{unsigned, 32}
+	switch {
+	case linked&ordered != 0:
+		return number
+	case linked&key != 0 && linked&(passed|emitted|topic) == passed:
+		return otherwise // as the id of another contract's token is
+	case linked&(key|equated) != 0:
+		return hash
+	case !argument:
+		return otherwise
+	case linked&(hashed|masked) == hashed, linked&(topic|emitted) == topic:
+		return hash
+	case linked&(stored|topic) == stored:
+		return number
+	}
+	return otherwise
 }
 
 // guessByPlace guesses bytes32 for the arguments that stand where a hash usually does, should their
@@ -82,7 +112,8 @@ func guessByPlace(types []typ) {
 		t := &types[i]
 		guessByPlace(t.parts)
 		afterV := is(i-1, 1) || is(i-2, 1) && types[i-1].form == oneWord && !types[i-1].word.known()
-		if t.form == oneWord && (afterV || is(i-1, 4, 8) || is(i+1, 8) || i == 0 && len(types) > 1) {
+		first := i == 0 && len(types) > 1 && t.from != nil && t.from.linked&(passed|hashed|topic|emitted) != 0
+		if t.form == oneWord && (first || afterV || is(i-1, 4, 8) || is(i+1, 8)) {
 			t.guess = word{fixedBytes, 32}
 		}
 	}

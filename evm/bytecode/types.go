@@ -145,25 +145,3 @@ func (m *machine) appendTypes(out []byte, types []typ) []byte {
 func (t typ) dynamic() bool {
 	return t.form == byteString || t.form == dynamicArray || slices.ContainsFunc(t.parts, typ.dynamic)
 }
-
-// alike reports whether two types are the same, as far as they are settled.
-func alike(a, b typ) bool {
-	return a.form == b.form && a.word == b.word && a.length == b.length && slices.EqualFunc(a.parts, b.parts, alike)
-}
-
-// aggregate makes an array of Vyper members that are alike, and else a tuple. An aggregate that
-// comes first shares its address with the one around it, and so arrives as loose words.
-func aggregate(members []typ) typ {
-	run := 1
-	for run < len(members) && alike(members[0], members[run]) {
-		run++
-	}
-	first := typ{form: fixedArray, length: run, parts: members[:1]}
-	switch {
-	case run == len(members) && run > 1:
-		return first
-	case run < len(members) && members[0].form == oneWord && run > 1 && (run > 4 || alike(first, members[run])):
-		return aggregate(append([]typ{first}, members[run:]...))
-	}
-	return typ{form: tuple, parts: members}
-}
