@@ -2,6 +2,7 @@ package abi
 
 import (
 	"fmt"
+	"math"
 	"sort"
 	"strconv"
 	"strings"
@@ -27,7 +28,7 @@ func Bound(values []Value, maxBytes int) ([]Value, []string) {
 		return c.left >= 0
 	}
 	// With this much room, any cut would leave more than maxBytes.
-	ample := max(maxBytes, 1) * word
+	ample := min(max(maxBytes, 1), math.MaxInt/word) * word
 	if fits(ample) {
 		return values, nil
 	}
