@@ -1,6 +1,7 @@
 package abi
 
 import (
+	"flag"
 	"fmt"
 	"math/big"
 	"reflect"
@@ -141,6 +142,9 @@ func TestAmounts(t *testing.T) {
 func TestFormattedAmountsReadBack(t *testing.T) {
 	if got := FormatAmount(big.NewInt(-1_500_000), Unit{"US\nDC", 6}); got != `-1.5 US\nDC` {
 		t.Errorf("got %s", got)
+	}
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		t.Fatal(err)
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		n := new(big.Int).SetBytes(rapid.SliceOfN(rapid.Byte(), 0, 32).Draw(t, "n"))

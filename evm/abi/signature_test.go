@@ -55,22 +55,22 @@ func TestSignaturesAsPeopleWriteThem(t *testing.T) {
 
 func TestBadSignatures(t *testing.T) {
 	for signature, want := range map[string]string{
-		"":                              "a name",
-		"transfer":                      `"("`,
-		"transfer(address,uint256":      "the text ends",
-		"transfer(address,)":            "a type",
-		"transfer(address uint256)":     "not a type",
-		"f(uint257)":                    `"uint257" is not an ABI type`,
-		"f(uint08)":                     "not an ABI type",
-		"f(bytes33)":                    "not an ABI type",
-		"f(IERC20 token)":               "contract as address",
-		"f(uint[0])":                    "above 0",
-		"f(())":                         "no fields",
-		"function f() retuns (uint256)": "retuns",
-		"function f() internal":         "from outside",
-		"f() g()":                       "the end",
-		"function 0x1234()":             "a selector",
-		"tr\u0430nsfer(address)":        `"("`,
+		"":                               "a name",
+		"transfer":                       `"("`,
+		"transfer(address,uint256":       "the text ends",
+		"transfer(address,)":             "a type",
+		"transfer(address uint256)":      "not a type",
+		"f(uint257)":                     `"uint257" is not an ABI type`,
+		"f(uint08)":                      "not an ABI type",
+		"f(bytes33)":                     "not an ABI type",
+		"f(IERC20 token)":                "contract as address",
+		"f(uint[0])":                     "above 0",
+		"f(())":                          "no fields",
+		"function f() returnz (uint256)": "returnz",
+		"function f() internal":          "from outside",
+		"f() g()":                        "the end",
+		"function 0x1234()":              "a selector",
+		"tr\u0430nsfer(address)":         `"("`,
 	} {
 		_, err := ParseSignature(signature)
 		wantFault(t, err, fault.InvalidInput, want)

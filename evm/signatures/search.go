@@ -126,7 +126,7 @@ func (h *hasher) try(g *guess, name string) {
 	h.text = append(append(append(append(h.text[:0], name...), '('), g.types...), ')')
 	h.state.Reset()
 	h.state.Write(h.text)
-	h.state.Read(h.digest[:])
+	_, _ = h.state.Read(h.digest[:]) // a hash cannot fail
 	if e, ok := g.targets[h.digest]; ok {
 		if e.Name == "" {
 			e.Name, e.ID, e.Inputs = name, nil, types(g.types)

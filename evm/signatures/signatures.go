@@ -17,9 +17,6 @@ import (
 	"github.com/chaintool-go/chaintool/evm/signatures/internal/table"
 )
 
-// Version changes whenever [Name] may answer differently. It belongs in the key of any cache of names.
-const Version = 1
-
 //go:embed table.bin
 var known table.Table
 

@@ -32,8 +32,8 @@ func findToken(pool *chain.Pool, service *names.Service) *action.Action {
 	return action.New(action.Spec{
 		Name:  "find_token",
 		Title: "Find a listed token's address and decimals",
-		Description: `Use to get a token's address and decimals from trusted lists, e.g. {"chain":"base","query":"USDC"}. ` +
-			`If it is unlisted or ambiguous, ask the user; never guess an address.`,
+		Description: `Use to get a token's address and decimals from token lists. Example: {"chain":"base","query":"USDC"}. ` +
+			`Ask the user if it is unlisted or ambiguous; never guess an address.`,
 		Effect:     action.ReadOnly,
 		Example:    `{"chain":"base","query":"USDC"}`,
 		Command:    "token",

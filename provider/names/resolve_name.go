@@ -35,8 +35,8 @@ func resolveName(pool *chain.Pool, service *names.Service) *action.Action {
 	return action.New(action.Spec{
 		Name:  "resolve_name",
 		Title: "Resolve an ENS name or Basename, or find an address's name",
-		Description: `Use to get the address of an ENS name or Basename, or an address's verified name, e.g. {"name":"alice.base.eth","chain":"base"}. ` +
-			`An address holds for one chain: if the name has none there, ask the user.`,
+		Description: `Use to get the address of an ENS name or Basename, or an address's verified name. Example: {"name":"alice.base.eth","chain":"base"}. ` +
+			`An address holds for one chain. Ask the user if the name has none there.`,
 		Effect:     action.ReadOnly,
 		Example:    `{"name":"alice.base.eth","chain":"base"}`,
 		Command:    "name",
