@@ -20,9 +20,11 @@ type part struct {
 type parts struct{ tuning, heldOut, mainnet part }
 
 // buildCorpus returns the contracts of the pinned npm packages, and of the mainnet file if there is one.
-func (b bench) buildCorpus(mainnet string) []byte {
+func (b bench) buildCorpus(mainnet string, more bool) []byte {
 	name, extra := "corpus-with-mainnet.jsonl", []string{"--extra", mainnet}
-	if _, err := os.Stat(mainnet); err != nil {
+	if more {
+		name, extra = "corpus-more.jsonl", []string{"--packages", "bench/recovery/corpus/more-packages.txt"}
+	} else if _, err := os.Stat(mainnet); err != nil {
 		fmt.Fprintf(os.Stderr, "%s is absent, so the corpus has only the npm packages\n", mainnet)
 		name, extra = "corpus.jsonl", nil
 	}

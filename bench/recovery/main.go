@@ -33,13 +33,19 @@ type tool struct {
 func main() {
 	cache := flag.String("cache", ".cache/recovery", "`folder` for the corpus and the results")
 	mainnet := flag.String("mainnet", "../shared/corpus/mainnet.jsonl.gz", "JSONL `file` of verified mainnet contracts, used if it exists")
+	more := flag.Bool("more", false, "score the protocols of more-packages.txt instead")
 	flag.Parse()
 	testchain.Program(func(t testchain.TB) {
 		b := bench{t, *cache}
-		parts, input := b.split(b.buildCorpus(*mainnet))
+		corpus := b.buildCorpus(*mainnet, *more)
+		parts, input := b.split(corpus)
 		ours, evmole := b.chaintool("chaintool", input, "--no-names"), b.peer("evmole", input)
 		tools := []tool{ours, evmole, b.peer("whatsabi", input)}
-		b.printAccuracy(tools, parts.tuning, parts.heldOut)
+		if *more {
+			b.printAccuracy(tools, part{"more protocols", b.save("more protocols", corpus), bytes.Count(corpus, []byte("\n"))})
+		} else {
+			b.printAccuracy(tools, parts.tuning, parts.heldOut)
+		}
 
 		fmt.Printf("\n| whole process | CPU seconds | against evmole |\n|---|---|---|\n")
 		for _, tool := range tools {

@@ -26,6 +26,8 @@ type findings struct {
 	errors   map[uint32]*signal
 	// staticCalls is set once a STATICCALL is seen.
 	staticCalls bool
+	// tron is set once an opcode of Tron's is seen.
+	tron bool
 	// validates is set once a decoder is seen to reject dirty words, as ABI coder v2 does.
 	validates bool
 	// lateCleaning is positive if addresses are cleaned more often on use than on decoding, as they

@@ -32,6 +32,8 @@ type slot struct {
 	// limit is the maximum that the word was first checked against, and copied is the size of a
 	// constant copy from this offset.
 	limit, copied int
+	// bulk is set when the word was copied to memory with others, and so passed no validator.
+	bulk bool
 	// checked is the type that a decoder validated, and early the one that it cleaned the word to
 	// on loading it.
 	checked, early word
@@ -121,6 +123,7 @@ func (m *machine) calldataload(address *value, skip int, copied bool) *value {
 		return m.unknown(opCalldataload)
 	}
 	s.decoded = s.decoded || base == m.fn.root && m.fn.untouched() && index == nil && !copied && !base.within(at)
+	s.bulk = s.bulk || copied
 	v := m.newValue(opCalldataload, s.sum, raw)
 	v.from = s.variable
 	return v

@@ -137,6 +137,9 @@ func (m *machine) validated(v *value, holds bool, otherwise place) {
 			w = word{decimal, 21}
 		}
 	}
+	if w == (word{unsigned, 21}) && m.tron {
+		w = word{address, 20} // it may come with Tron's prefix byte
+	}
 	if w == (word{signed, 21}) && m.vyper && !m.recentVyper() {
 		w.kind = decimal
 	}

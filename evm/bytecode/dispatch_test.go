@@ -112,6 +112,13 @@ func TestZeroSelector(t *testing.T) {
 	}
 }
 
+func TestTronChecks(t *testing.T) {
+	got := must(bytecode.Analyze(assemble("#d3 @fail JUMPI #d2 @fail JUMPI " + loadSelector + "0x11111111 EQ @get JUMPI" + bodies)))
+	if len(got.Functions) != 1 || got.Functions[0].Inputs != "address" {
+		t.Errorf("got %s", lines(got))
+	}
+}
+
 func TestMinimalProxy(t *testing.T) {
 	code := must(bytecode.Parse("363d3d373d3d3d363d73" + strings.Repeat("be", 20) + "5af43d82803e903d91602b57fd5bf3"))
 	if got := must(bytecode.Analyze(code)); len(got.Functions) > 0 || !got.Fallback || !got.Delegates {

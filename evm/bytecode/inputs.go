@@ -194,19 +194,13 @@ func (m *machine) stride(s, first *slot, origin int) int {
 	return 1
 }
 
-// isTuple reports whether a decoder checked for a head at origin, and not for a length.
-func (s *slot) isTuple(origin int, first *slot) bool {
-	return len(s.groups) > 0 && s.groups[0].start == origin && !s.groups[0].array ||
-		s.end > origin+32 && first.stride == 0 && first.marks&(scaled|rounded) == 0
-}
-
 func (m *machine) wordType(s *slot) typ {
 	switch {
 	case s.checked.known():
 		s.word = s.checked
 	case s.early.known():
 		s.word = s.early
-	case !s.decoded && !m.vyper && !m.validates:
+	case !s.decoded && !m.vyper && (!m.validates || s.bulk):
 		s.word = s.late
 	}
 	if s.decoded && s.late.kind == address && !m.vyper {

@@ -194,6 +194,8 @@ func (m *machine) step(op byte, shape shape) bool {
 		result = m.call(op)
 	case opLog0 + 1, opLog0 + 2, opLog0 + 3, opLog4:
 		m.log(int(op - opLog0))
+	case opCalltokenid:
+		m.tron = true
 	case opPC:
 		result = m.newValue(op, uint64(m.pc), known|small)
 	case opCodesize:

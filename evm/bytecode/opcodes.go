@@ -97,6 +97,13 @@ const (
 	opSelfdestruct   = 0xff
 )
 
+// Tron's build of solc checks the first two beside CALLVALUE, in every function that takes no coin.
+const (
+	opCalltokenvalue = 0xd2
+	opCalltokenid    = 0xd3
+	opIscontract     = 0xd4
+)
+
 // Sources of values that no single opcode stands for. They use unassigned opcodes.
 const (
 	opFirstWord = 0x0c // calldata bytes 0 to 31
@@ -122,10 +129,10 @@ func opcodeShapes() (shapes [256]shape) {
 		opEq, opAnd, opOr, opXor, opByte, opShl, opShr, opSar, opKeccak)
 	set(3, 1, 0, opAddmod, opMulmod)
 	set(1, 1, 0, opIszero, opNot, opClz, opCalldataload, opMload)
-	set(0, 1, 0, opCallvalue, opCalldatasize, opCodesize, opReturndatasize, opPC, opMsize, opGas)
+	set(0, 1, 0, opCallvalue, opCalldatasize, opCodesize, opReturndatasize, opPC, opMsize, opGas, opCalltokenvalue, opCalltokenid)
 	set(0, 1, readsContext, opAddress, opOrigin, opCaller, opGasprice, opCoinbase, opTimestamp, opNumber,
 		opPrevrandao, opGaslimit, opChainid, opSelfbalance, opBasefee, opBlobbasefee)
-	set(1, 1, readsContext, opBalance, opExtcodesize, opExtcodehash, opBlockhash, opBlobhash)
+	set(1, 1, readsContext, opBalance, opExtcodesize, opExtcodehash, opBlockhash, opBlobhash, opIscontract)
 	set(4, 0, readsContext, opExtcodecopy)
 	set(1, 1, readsStorage, opSload, opTload)
 	set(2, 0, writesStorage, opSstore, opTstore)
