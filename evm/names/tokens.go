@@ -101,8 +101,11 @@ func (s *Service) tokens(chainID uint64) *tokenIndex {
 			listed = append(listed, t)
 		}
 	}
-	s.byChain[chainID] = indexTokens(listed)
-	return s.byChain[chainID]
+	index := indexTokens(listed)
+	if len(listed) > 0 { // a caller can make up any number of chain ids
+		s.byChain[chainID] = index
+	}
+	return index
 }
 
 // indexTokens lets the last entry for an address describe it. Earlier symbols still find it.
