@@ -11,7 +11,7 @@ import (
 // Work is counted in fuel, of which a plain instruction takes one unit.
 const (
 	routineFuel  = 500_000
-	contractFuel = 4_000_000
+	contractFuel = 3_000_000
 	// typeFuel is the price of each type in a result, which is kept to the end.
 	typeFuel = 32
 )

@@ -158,7 +158,7 @@ func (m *machine) fold(v *value) {
 	case opSar:
 		n.SRsh(&x, shift)
 	}
-	m.fuel -= 4
+	m.fuel -= 2
 	m.setNumber(v, &n)
 }
 

@@ -1,7 +1,10 @@
 package bytecode
 
-// maxBuckets bounds the jump tables that are enumerated.
-const maxBuckets = 1024
+const (
+	maxFunctions = 4096
+	// maxBuckets bounds the jump tables that are enumerated.
+	maxBuckets = 1024
+)
 
 // entry is where the dispatcher sends one selector.
 type entry struct {
@@ -29,7 +32,9 @@ func (m *machine) dispatch(j *junction) (way int, ok bool) {
 		if _, seen := m.entered[e.selector]; !seen && m.facts&(emptyCalldata|ruledOut) == 0 {
 			m.entered[e.selector] = struct{}{}
 			e.start = m.setAside(m.turned(j.to[way], 0), nil)
-			m.entries = append(m.entries, e)
+			if m.entries = append(m.entries, e); len(m.entries) >= maxFunctions {
+				m.fuel = 0
+			}
 		}
 		return 1 - way, true
 	}

@@ -53,7 +53,7 @@ type side struct {
 func (m *machine) setAside(p path, s *side) fork {
 	f := fork{path: p, stack: len(m.stacks), side: s}
 	m.stacks = append(m.stacks, m.stack[:p.height]...)
-	m.fuel -= 16 + p.height/2
+	m.fuel -= 16 + p.height
 	return f
 }
 
@@ -108,7 +108,7 @@ func (m *machine) visit() *visit {
 		}
 	}
 	key = mix(key, uint64(m.pc)) | 1
-	m.fuel -= 2 + m.height/8
+	m.fuel -= 2 + m.height/2
 	for i := key >> 32 % visitSlots; ; i = (i + 1) % visitSlots {
 		switch v := &m.visits[i]; v.key {
 		case 0:

@@ -3,10 +3,14 @@ package bytecode_test
 import (
 	"bytes"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/ethereum/go-ethereum/core/vm"
 
 	"github.com/chaintool-go/chaintool/evm/abi"
 	"github.com/chaintool-go/chaintool/evm/bytecode"
@@ -49,7 +53,7 @@ func costly() map[string][]byte {
 }
 
 func TestCostlyCodeIsBounded(t *testing.T) {
-	endless := map[string]bool{"endless loop": true, "endless values": true, "writes": true, "call tree": true, "tables": true}
+	endless := map[string]bool{"endless loop": true, "endless values": true, "writes": true, "call tree": true, "tables": true, "selectors": true}
 	for name, code := range costly() {
 		runtime.GC() // twice, to empty the pool of machines
 		runtime.GC()
@@ -59,8 +63,6 @@ func TestCostlyCodeIsBounded(t *testing.T) {
 		runtime.ReadMemStats(&after)
 		if allocated := (after.TotalAlloc - before.TotalAlloc) >> 20; allocated >= 64 {
 			t.Errorf("%s: allocated %d MB", name, allocated)
-		} else {
-			t.Logf("%s: %d MB", name, allocated)
 		}
 		if endless[name] && !got.Partial {
 			t.Errorf("%s: not marked as partial", name)
@@ -146,12 +148,40 @@ func TestTruncatedCode(t *testing.T) {
 	}
 }
 
-func FuzzAnalyze(f *testing.F) {
+// Random bytes end at once. Real code with some instructions changed reaches every rule.
+func TestMutatedCode(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	replacements := assemble("ADD MUL SUB DIV MOD SIGNEXTEND LT GT SLT EQ AND OR XOR SHL SHR KECCAK256 DUP1 DUP2 SWAP1 CALLDATALOAD MLOAD")
+	for _, original := range seeds(t) {
+		for range 100 {
+			code := slices.Clone(original)
+			for pc := 0; pc < len(code); pc++ {
+				if op := vm.OpCode(code[pc]); op.IsPush() {
+					pc += int(op - vm.PUSH0)
+				} else if op != vm.JUMPDEST && op != vm.JUMP && op != vm.JUMPI && random.IntN(60) == 0 {
+					code[pc] = replacements[random.IntN(len(replacements))]
+				}
+			}
+			wellFormed(t, code)
+		}
+	}
+}
+
+func seeds(t testing.TB) [][]byte {
+	codes := [][]byte{
+		assemble(loadSelector + "0x11111111 EQ @get JUMPI" + bodies),
+		must(bytecode.Parse(string(must(os.ReadFile("testdata/shapes-0.3.7.json"))))),
+	}
 	for _, path := range artifacts {
-		code, _ := readArtifact(f, path)
+		code, _ := readArtifact(t, path)
+		codes = append(codes, code)
+	}
+	return codes
+}
+
+func FuzzAnalyze(f *testing.F) {
+	for _, code := range seeds(f) {
 		f.Add(code)
 	}
-	f.Add(must(bytecode.Parse(string(must(os.ReadFile("testdata/shapes-0.3.7.json"))))))
-	f.Add(assemble(loadSelector + "0x11111111 EQ @get JUMPI" + bodies))
 	f.Fuzz(wellFormed)
 }

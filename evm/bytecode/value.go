@@ -108,6 +108,7 @@ func (m *machine) setNumber(v *value, n *uint256.Int) {
 		v.is |= small
 		return
 	}
+	m.fuel -= 2
 	v.wide = uint32(m.wides.used)
 	*m.wides.next() = *n
 	if negative := n[1]&n[2]&n[3] == ^uint64(0); !negative {
