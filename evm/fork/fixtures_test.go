@@ -102,7 +102,9 @@ func compareDiff(a *attempt, pre, post prestate) error {
 	for _, side := range []prestate{pre, post} {
 		for address, account := range side {
 			for slot := range account.Storage {
-				want[slotKey(address, slot)] = SlotChange{address, slot, pre[address].Storage[slot], post[address].Storage[slot]}
+				if before, after := pre[address].Storage[slot], post[address].Storage[slot]; before != after {
+					want[slotKey(address, slot)] = SlotChange{address, slot, before, after}
+				}
 			}
 		}
 	}
