@@ -114,7 +114,7 @@ func rootCommand(env *environment, args []string) *cobra.Command {
 	root.AddCommand(
 		analyzeCommand(env),
 		runCommand(env), actionsCommand(env), openCommand(env), serveCommand(env), mcpCommand(env),
-		openAPICommand(env), skillCommand(env),
+		openAPICommand(env), doctorCommand(env), skillCommand(env),
 	)
 	addActionCommands(env, root, args)
 	return root

@@ -90,8 +90,11 @@ func (v *view) known(indent string, n node) bool {
 		row = func(c node) []cell {
 			return []cell{{c.get("field").text + ":", dim}, {c.get("input").text + " = " + c.get("value").text, plain}}
 		}
-	case n.key == "functions" && first.has("signature"):
-		row = functionRow
+	case first.has("signature") && first.has("confidence") && !first.has("text"):
+		for _, entry := range n.items {
+			v.abiEntry(indent, entry)
+		}
+		return true
 	case first.has("text") && first.has("address"):
 		row = func(e node) []cell { return []cell{{e.get("address").text, dim}, {e.get("text").text, plain}} }
 	case first.has("type") && first.has("value"):
@@ -118,11 +121,15 @@ func assetRow(change node) []cell {
 	return []cell{{change.get("holder").text, plain}, amount, {change.get("asset").text, dim}, {remarks(doubts), yellow}}
 }
 
-func functionRow(f node) []cell {
-	return []cell{
-		{f.get("selector").text, dim}, colored(f.get("confidence")),
-		{strings.TrimPrefix(f.get("signature").text, "function "), plain},
-		{remarks(f.without("selector", "confidence", "signature")), dim},
+// abiEntry shows a function, event or error, and under it what is known or inferred of it.
+func (v *view) abiEntry(indent string, entry node) {
+	confidence := colored(entry.get("confidence"))
+	confidence.text = fmt.Sprintf("%-8s", confidence.text)
+	v.line(indent, cell{entry.get("selector").text, dim}, confidence, cell{strings.TrimPrefix(entry.get("signature").text, "function "), plain})
+	for _, field := range entry.items {
+		if field.key == "doc" || field.key == "inferredBehaviour" || field.key == "ties" {
+			v.line(indent+strings.Repeat(" ", len("0x12345678 verified   ")), cell{remarks(node{items: []node{field}}), dim})
+		}
 	}
 }
 
@@ -130,7 +137,14 @@ func functionRow(f node) []cell {
 func remarks(n node) string {
 	var parts []string
 	for _, field := range n.items {
-		parts = append(parts, label(field.key)+": "+field.flat())
+		words := []string{field.flat()}
+		if field.kind == array {
+			words = nil
+			for _, item := range field.items {
+				words = append(words, item.flat())
+			}
+		}
+		parts = append(parts, label(field.key)+": "+strings.Join(words, "; "))
 	}
 	return strings.Join(parts, "; ")
 }
