@@ -25,7 +25,7 @@ const (
 func (r *Reading) decode() {
 	f := r.Function
 	values, err := abi.Unpack(f.Outputs, r.Output)
-	fits := err == nil && (len(f.Outputs) > 0 || allZero(r.Output) && len(r.Output) != 32)
+	fits := err == nil && (len(f.Outputs) > 0 || len(r.Output) == 0 || len(r.Output) == vyperPadding && allZero(r.Output))
 	if fits && f.Guessed {
 		// Recovered types must account for every byte. Old Vyper forwarders pad their output with zeros.
 		again, err := abi.Pack(f.Outputs, values)

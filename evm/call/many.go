@@ -1,7 +1,9 @@
 package call
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 
 	"github.com/ethereum/go-ethereum/common/hexutil"
 	"golang.org/x/sync/errgroup"
@@ -45,12 +47,12 @@ func (b *Builder) ReadMany(ctx context.Context, client *chain.Client, specs []Sp
 		return err
 	})
 	outcomes, calls := make([]Outcome, len(specs)), make([]*Call, len(specs))
-	byContract(specs, func(i int) {
+	err = byContract(specs, func(i int) {
 		if outcomes[i].Err = specs[i].needsFunction(); outcomes[i].Err == nil {
 			calls[i], outcomes[i].Err = s.buildRead(specs[i])
 		}
 	})
-	if err := pinning.Wait(); err != nil {
+	if err = cmp.Or(pinning.Wait(), err); err != nil {
 		return nil, opts.Block, err
 	}
 
@@ -62,18 +64,18 @@ func (b *Builder) ReadMany(ctx context.Context, client *chain.Client, specs []Sp
 		}
 	}
 	_ = client.Batch(ctx, requests) // an outage is also the Err of each call that it touched
-	byContract(specs, func(i int) {
+	err = byContract(specs, func(i int) {
 		if c := calls[i]; c != nil {
 			c.Conversions = append(c.Conversions, conversions...)
 			output, err := outputOf(outputs[i], requests[sent[i]].Err)
 			outcomes[i].Reading, outcomes[i].Err = s.interpret(c, output, err)
 		}
 	})
-	return outcomes, block, ctx.Err()
+	return outcomes, block, cmp.Or(err, ctx.Err())
 }
 
 // byContract does work for each spec: in turn for one contract, and side by side for different ones.
-func byContract(specs []Spec, work func(i int)) {
+func byContract(specs []Spec, work func(i int)) error {
 	indexes := map[string][]int{}
 	for i, spec := range specs {
 		indexes[spec.To] = append(indexes[spec.To], i)
@@ -81,14 +83,19 @@ func byContract(specs []Spec, work func(i int)) {
 	var group errgroup.Group
 	group.SetLimit(parallelContracts)
 	for _, same := range indexes {
-		group.Go(func() error {
+		group.Go(func() (err error) {
+			defer func() {
+				if p := recover(); p != nil { // the caller's own recovery does not reach this goroutine
+					err = fmt.Errorf("a read failed: %v", p)
+				}
+			}()
 			for _, i := range same {
 				work(i)
 			}
 			return nil
 		})
 	}
-	_ = group.Wait()
+	return group.Wait()
 }
 
 // pin turns a tag into the number that it has now. The pending block has no lasting number.

@@ -22,14 +22,16 @@ func newBlockscout(opts Options) *source {
 		hosted := fmt.Sprintf("%s/%d", blockscoutURL, chainID)
 		return baseURL(opts.Blockscout[chainID], hosted, opts.Offline || opts.BlockscoutKey == "", chainID)
 	}}
-	query := url.Values{}
 	if opts.BlockscoutKey != "" {
-		query.Set("apikey", opts.BlockscoutKey)
 		s.pace = pacer(opts.Store, SourceBlockscout, opts.BlockscoutKey, blockscoutRate)
 	}
 	s.find = func(ctx context.Context, base string, _ uint64, address common.Address) (*document, error) {
 		// An instance is given by its front page or by its API's root.
 		base = strings.TrimSuffix(strings.TrimSuffix(strings.TrimRight(base, "/"), "/api/v2"), "/api")
+		query := url.Values{}
+		if strings.HasPrefix(base, blockscoutURL+"/") && opts.BlockscoutKey != "" {
+			query.Set("apikey", opts.BlockscoutKey) // an instance may be anyone's
+		}
 		var reply blockscoutReply
 		status, err := s.get(ctx, base, "api/v2/smart-contracts/"+address.Hex(), query, &reply)
 		if err != nil {

@@ -71,6 +71,9 @@ func reserved(address common.Address) bool {
 
 // rely makes the survey depend on what the probe touched.
 func (s *survey) rely(p *probe) {
+	if len(p.touched) == maxTouched {
+		s.giveUp()
+	}
 	var handlers []common.Address
 	p.Root.Walk(func(f *fork.Frame) bool {
 		if p.handsOver(f) {

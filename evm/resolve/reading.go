@@ -190,8 +190,7 @@ func (r *Resolver) surveyFully(ctx context.Context, req request, chainID uint64,
 			return found, nil
 		}
 		if round == maxRounds || len(s.answers)+len(s.missing) > maxQuestions {
-			found.open = true
-			found.note("Its fallback reads more state than is followed, so it may be a proxy with functions that are not listed.")
+			found.giveUp()
 			return found, nil
 		}
 		if err := s.fetch(ctx, req, slices.Concat(s.missing, s.guesses), nil); err != nil {

@@ -24,10 +24,11 @@ import (
 
 const (
 	maxReply = 32 << 20
-	// A service gets patience to answer, or shortPatience for a while after it has failed to.
-	patience      = 6 * time.Second
-	shortPatience = 1500 * time.Millisecond
-	slowFor       = time.Minute
+	// A service gets so long to answer, or shortPatience for a while after it has failed to.
+	sourcePatience    = 6 * time.Second
+	signaturePatience = 3 * time.Second
+	shortPatience     = 1500 * time.Millisecond
+	slowFor           = time.Minute
 	// maxQueue is the longest that a request waits for its turn under a rate limit.
 	maxQueue = 20 * time.Second
 	// maxRetryAfter is the longest Retry-After that is waited out.
@@ -46,10 +47,11 @@ var (
 
 // service is the HTTP side of a source: pacing, time limits, retries and reporting.
 type service struct {
-	name    string
-	logger  *slog.Logger
-	observe func(source, outcome string, d time.Duration)
-	client  func() *http.Client
+	name     string
+	logger   *slog.Logger
+	observe  func(source, outcome string, d time.Duration)
+	client   func() *http.Client
+	patience time.Duration
 
 	// pace, if set, waits until a request may be sent; throttled finds a refusal in a 200 reply.
 	pace      func(context.Context) error
@@ -59,7 +61,7 @@ type service struct {
 }
 
 func newService(name string, opts Options) *service {
-	s := &service{name: name, logger: opts.Logger, observe: opts.Observe}
+	s := &service{name: name, logger: opts.Logger, observe: opts.Observe, patience: sourcePatience}
 	s.client = sync.OnceValue(func() *http.Client {
 		retrying := &retryablehttp.Client{
 			HTTPClient: &http.Client{Transport: s, CheckRedirect: sameHost},
@@ -96,7 +98,7 @@ func (s *service) RoundTrip(req *http.Request) (*http.Response, error) {
 			return nil, err
 		}
 	}
-	limit := patience
+	limit := s.patience
 	if time.Now().UnixNano() < s.slowUntil.Load() {
 		limit = shortPatience
 	}
@@ -105,7 +107,7 @@ func (s *service) RoundTrip(req *http.Request) (*http.Response, error) {
 	resp, body, err := exchange(req.WithContext(ctx))
 	if err != nil {
 		if ctx.Err() != nil && req.Context().Err() == nil {
-			if limit == patience {
+			if limit == s.patience {
 				s.slowUntil.Store(time.Now().Add(slowFor).UnixNano())
 			}
 			return nil, errPending

@@ -34,6 +34,9 @@ func signatureServices(opts Options) (services []*signatureService) {
 		s.search = inBatches(1, maxFourByteHashes, s.searchFourByte)
 		services = append(services, s)
 	}
+	for _, s := range services {
+		s.patience = signaturePatience
+	}
 	return services
 }
 

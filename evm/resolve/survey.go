@@ -79,6 +79,11 @@ func (s *survey) note(format string, args ...any) {
 	}
 }
 
+func (s *survey) giveUp() {
+	s.open = true
+	s.note("Its fallback reads more state than is followed, so it may be a proxy with functions that are not listed.")
+}
+
 // mayOffer reports whether asking for a function is worth a call.
 func (s *survey) mayOffer(selector [4]byte) bool {
 	// Precompiled contracts have a stub of a few bytes for code.

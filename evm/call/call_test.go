@@ -1,0 +1,112 @@
+package call
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"testing"
+
+	"github.com/ethereum/go-ethereum/common/hexutil"
+
+	"github.com/chaintool-go/chaintool/evm/abi"
+	"github.com/chaintool-go/chaintool/evm/chain"
+)
+
+const neverASymbol = "a symbol never stands for"
+
+func TestASymbolIsNeverARecipientOrSpender(t *testing.T) {
+	t.Parallel()
+	l := newLab(t)
+	market := l.deploy("Market")
+	for _, b := range []*Builder{l.declared, l.recovered} {
+		for _, spec := range []Spec{
+			to(l.dai, "transfer", "USDC", "1"),
+			to(l.dai, "approve", "USDC", "1"),
+			to(l.dai, "transfer", "TWIN", "1"),
+			to(l.dai, "transferFrom", alice, "USDC", "1"),
+			to(l.dai, "transfer(address,uint256)", "USDC", "1"),
+			to(l.dai, "transfer(address token, uint256 amount)", "USDC", "1"),
+			to(l.deploy("NoDecimals"), "approve", "USDC", "1"), // its ABI calls the spender "token"
+			to(market, "swapExactTokensForTokens(uint256,uint256,address[],address,uint256)", "1", "1", `["USDC","DAI"]`, "USDC", "1"),
+			to(market, "qzxvGive(address,address)", "USDC", bob),
+			to(market, "qzxvGive(address,address)", bob, "USDC"),
+			to(market, "withdraw(address)", "USDC"), // other contracts call this parameter "token"
+			to(bob, "qzxv(address[])", `["USDC"]`),
+			{To: "USDC", Value: "1 ether"},
+			{To: "USDC", Calldata: "0x", Value: "1"},
+		} {
+			l.refuses(b, spec, neverASymbol)
+		}
+		l.converts(b, to(market, "sweepToken(address token, uint256)", "USDC", "1"), l.usdc)
+		l.converts(b, Spec{To: "USDC", Calldata: "0x18160ddd"}, l.usdc)
+	}
+	l.converts(l.declared, to(market, "sweepToken", "USDC", "1"), l.usdc)
+	l.converts(l.declared, to(market, "sweepToken(address,uint256)", "USDC", "1"), l.usdc)
+	l.refuses(l.declared, to(market, "sweepToken", "TWIN", "1"), "AMBIGUOUS")
+	l.refuses(l.declared, to(l.dai, "transfer", "nobody", "1"), "not an address or a name")
+	if _, _, err := l.declared.Account(t.Context(), l.client, "from", "USDC"); err == nil {
+		t.Error("a symbol was taken for the sender")
+	}
+	if got, _, err := l.declared.Target(t.Context(), l.client, "address", "USDC"); got != address(l.usdc) {
+		t.Errorf("a symbol as the contract: %v", err)
+	}
+}
+
+func TestTokenParameterNames(t *testing.T) {
+	for name, want := range map[string]bool{
+		"token": true, "_token": true, "tokenIn": true, "tokenA": true, "token0": true, "asset": true, "path": true, "toToken": true,
+		"collateralAsset": true, "tokenAddress": true, "token_out": true, "erc20": true, "ERC20Token": true, "currency1": true, "tokens": true,
+		"": false, "to": false, "spender": false, "tokenOwner": false, "tokenTo": false, "tokenRecipient": false, "assetReceiver": false,
+		"a": false, "address": false, "tokenSpenderAddress": false,
+	} {
+		if isToken(name) != want {
+			t.Errorf("isToken(%q) = %v", name, !want)
+		}
+	}
+}
+
+func TestAWholeSignatureNeedsNoNode(t *testing.T) {
+	t.Parallel()
+	node := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the node was asked") }))
+	defer node.Close()
+	client := must(must(chain.NewPool(chain.Options{RPC: []string{node.URL}, Offline: true})).Client(t.Context(), ""))
+	c, err := New(nil, nil).Encode(t.Context(), client, to(alice, "function transfer(address to, uint amount)", bob, "9007199254740993"))
+	const want = "0xa9059cbb00000000000000000000000070997970c51812dc3a010c7d01b50e0d17dc79c80000000000000000000000000000000000000000000000000020000000000001"
+	if err != nil || hexutil.Encode(c.Data) != want || c.Contract != nil {
+		t.Errorf("got %+v, %v", c, err)
+	}
+}
+
+func TestFindingTheFunction(t *testing.T) {
+	t.Parallel()
+	l := newLab(t)
+	market, reads := l.deploy("Market"), l.deploy("Reads")
+	want := must(abi.MustParse("qzxvPlus(uint256)").Pack(5))
+	selector := hexutil.Encode(want[:4])
+	for _, fn := range []string{selector, "qzxvPlus", "function " + selector + "(uint256) view returns (uint256)"} {
+		c, err := l.recovered.Build(t.Context(), l.client, to(reads, fn, "5"), chain.BlockRef{})
+		if err != nil || string(c.Data) != string(want) {
+			t.Errorf("an unnamed function as %s: %v", fn, err)
+		}
+	}
+	// A function that looks like a view can be written to, with value.
+	l.converts(l.recovered, Spec{To: reads, Fn: selector, Args: []string{"5"}, Value: "1 wei"}, "1")
+
+	for why, spec := range map[string]Spec{
+		"set(string)":             to(market, "set", bob),
+		"Did you mean sweepToken": to(market, "sweepTokens", bob, "1"),
+		"expected 2 arguments":    to(market, "sweepToken", bob),
+		"wrong checksum":          to("0x70997970C51812dc3A010C7d01b50e0d17dc79c8", "set(address)", bob),
+		"NO_CONTRACT":             to(bob, "transfer", bob, "1"),
+		"cannot be called":        to(market, "event Set(address)", bob),
+		"both fn and calldata":    {To: market, Fn: "set", Calldata: "0x00"},
+		"without fn":              {To: market, Args: []string{"1"}},
+		"has no address":          {Value: "1"},
+		"odd number":              {To: market, Calldata: "0x123"},
+	} {
+		l.refuses(l.declared, spec, why)
+	}
+	l.refuses(l.recovered, to(reads, "qzxvMinus", "1"), "recovered from bytecode")
+	if c := must(l.declared.Build(t.Context(), l.client, Spec{Calldata: "0x6000"}, chain.BlockRef{})); c.To != nil {
+		t.Error("a deployment has an address")
+	}
+}

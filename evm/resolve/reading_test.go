@@ -1,0 +1,233 @@
+package resolve
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/common/hexutil"
+
+	"github.com/chaintool-go/chaintool/evm/chain"
+	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/store"
+)
+
+// faultyNode passes calls on to a node, but for those that refuses picks by method and parameters.
+func faultyNode(t *testing.T, upstream string, refuses func(method, params string) bool) string {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body := must(io.ReadAll(r.Body))
+		isBatch := body[0] == '['
+		if !isBatch {
+			body = []byte("[" + string(body) + "]")
+		}
+		var calls, replies []json.RawMessage
+		_ = json.Unmarshal(body, &calls)
+		for _, raw := range calls {
+			var call struct {
+				ID, Params json.RawMessage
+				Method     string
+			}
+			_ = json.Unmarshal(raw, &call)
+			if refuses(call.Method, string(call.Params)) {
+				replies = append(replies, []byte(`{"jsonrpc":"2.0","id":`+string(call.ID)+`,"error":{"code":-32602,"message":"invalid params"}}`))
+				continue
+			}
+			resp := must(http.Post(upstream, "application/json", bytes.NewReader(raw)))
+			replies = append(replies, must(io.ReadAll(resp.Body)))
+			resp.Body.Close()
+		}
+		if isBatch {
+			_ = json.NewEncoder(w).Encode(replies)
+		} else {
+			_, _ = w.Write(replies[0])
+		}
+	}))
+	t.Cleanup(server.Close)
+	return server.URL
+}
+
+func TestUpgradeIsSeenAtOnce(t *testing.T) {
+	t.Parallel()
+	l, shared := newLab(t), store.Memory()
+	r := offline(Options{Store: shared})
+	coin, counter := l.deploy("Coin"), l.deploy("Counter")
+	beacon := l.deploy("UpgradeableBeacon", coin, deployer)
+	proxy := l.deploy("BeaconProxy", beacon, selDecimals[:])
+	if !offers(l.resolve(r, proxy), transfer) {
+		t.Fatal("the first implementation is missing")
+	}
+	var before hexutil.Uint64
+	l.Call(t, &before, "eth_blockNumber")
+	l.send(beacon, "upgradeTo(address)", counter)
+	if recalled := offline(Options{Store: shared}).Recall(t.Context(), l.client, proxy); recalled == nil || !offers(recalled, transfer) {
+		t.Errorf("another process recalls %+v", recalled)
+	}
+	for name, r := range map[string]*Resolver{"another process": offline(Options{Store: shared}), "the same": r} {
+		if c := l.resolve(r, proxy); c.Proxy[0].Target != counter || offers(c, transfer) || c.Token != nil {
+			t.Errorf("%s sees %+v", name, c.Proxy)
+		}
+	}
+	if c := must(r.Resolve(t.Context(), l.client, proxy, chain.AtNumber(uint64(before)))); c.Proxy[0].Target != coin {
+		t.Errorf("at the old block: %+v", c.Proxy)
+	}
+	if c := r.Recall(t.Context(), l.client, proxy); c.Proxy[0].Target != counter {
+		t.Error("an old block displaced the latest")
+	}
+}
+
+func TestAnotherChainWithTheSameID(t *testing.T) {
+	t.Parallel()
+	first, second := newLab(t), newLab(t)
+	address := first.deploy("Coin")
+	if second.deploy("Counter") != address {
+		t.Fatal("the contracts should share an address")
+	}
+	sourcify := newFakeSource(t)
+	sourcify.serve(address, sourcifyFound(first.artifacts["Coin"].ABI, "Coin"))
+	path := filepath.Join(t.TempDir(), "cache.db")
+	process := func() *Resolver {
+		disk := store.SQLite(path, store.Options{})
+		t.Cleanup(func() { _ = disk.Close() })
+		return offline(Options{Store: disk, SourcifyURL: sourcify.URL})
+	}
+	long := process()
+	for _, r := range []*Resolver{long, long, process()} {
+		if c := first.resolve(r, address); c.Provenance.Confidence != Verified || c.Token == nil {
+			t.Errorf("on the first chain: %+v", c)
+		}
+		if c := second.resolve(r, address); !c.Provenance.Confidence.Below(Matched) || c.Token != nil || offers(c, transfer) || c.Name != "" {
+			t.Errorf("on the second chain: %+v", c)
+		}
+	}
+	second.setCode(address, nil)
+	if _, err := long.Resolve(t.Context(), second.client, address, chain.BlockRef{}); !fault.Is(err, fault.NoContract) {
+		t.Errorf("after the code is gone: %v", err)
+	}
+}
+
+func TestWarmResolveDownloadsNoCode(t *testing.T) {
+	t.Parallel()
+	l := newLab(t)
+	proxy := l.proxyTo(l.deploy("Coin"))
+	for _, canHash := range []bool{true, false} {
+		var downloads, hashings atomic.Int32
+		client := clientFor(t, faultyNode(t, l.URL, func(method, params string) bool {
+			if method == getCode {
+				downloads.Add(1)
+			}
+			creation := method == ethCall && !strings.Contains(params, `"to"`)
+			return creation && hashings.Add(1) > 0 && !canHash
+		}))
+		r := offline(Options{})
+		for range 4 {
+			if c := must(r.Resolve(t.Context(), client, proxy, chain.BlockRef{})); !offers(c, transfer) || len(c.Notes) > 0 {
+				t.Errorf("got %+v", c)
+			}
+		}
+		want := map[bool][2]int32{true: {2, 3}, false: {8, 1}}[canHash]
+		if got := [2]int32{downloads.Load(), hashings.Load()}; got != want {
+			t.Errorf("canHash %v: downloads and hashings %v, want %v", canHash, got, want)
+		}
+	}
+}
+
+// junkStore returns the same bytes for every key.
+type junkStore struct {
+	store.Store
+	junk string
+}
+
+func (s junkStore) Get(context.Context, string) ([]byte, bool, error) {
+	return []byte(s.junk), true, nil
+}
+
+func TestJunkInTheCacheCostsSpeedOnly(t *testing.T) {
+	t.Parallel()
+	l := newLab(t)
+	proxy := l.proxyTo(l.deploy("Coin"))
+	for _, junk := range []string{"", "\x00junk", "[]", "{}", "null", "7"} {
+		if c := l.resolve(offline(Options{Store: junkStore{store.Memory(), junk}}), proxy); !offers(c, transfer) || c.Provenance.Source != SourceBytecode || c.Provenance.Confidence != Named {
+			t.Errorf("with %q: %+v", junk, c.Provenance)
+		}
+	}
+}
+
+func TestConcurrentRequestsShareTheWork(t *testing.T) {
+	t.Parallel()
+	l := newLab(t)
+	coin := l.deploy("Coin")
+	var downloads atomic.Int32
+	release := make(chan struct{})
+	client := clientFor(t, faultyNode(t, l.URL, func(method, _ string) bool {
+		if <-release; method == getCode {
+			downloads.Add(1)
+		}
+		return false
+	}))
+	sourcify := newFakeSource(t)
+	r := offline(Options{SourcifyURL: sourcify.URL})
+	callers := func() int {
+		r.resolving.mu.Lock()
+		defer r.resolving.mu.Unlock()
+		for _, f := range r.resolving.running {
+			return f.callers
+		}
+		return 0
+	}
+
+	// The caller that began the work leaves, and the others still get their answer.
+	impatient, leave := context.WithCancel(t.Context())
+	left := start(func() (*Contract, error) { return r.Resolve(impatient, client, coin, chain.BlockRef{}) })
+	eventually(t, func() bool { return callers() == 1 })
+	var wg sync.WaitGroup
+	for range 20 {
+		wg.Go(func() {
+			if c, err := r.Resolve(t.Context(), client, coin, chain.BlockRef{}); err != nil || !offers(c, transfer) {
+				t.Errorf("got %v", err)
+			}
+		})
+	}
+	eventually(t, func() bool { return callers() == 21 })
+	leave()
+	if _, err := left.wait(t.Context()); !fault.Is(err, fault.Canceled) {
+		t.Errorf("the caller that left got %v", err)
+	}
+	close(release)
+	wg.Wait()
+	if downloads.Load() != 1 || sourcify.asked() != 1 {
+		t.Errorf("%d downloads and %d questions to the source", downloads.Load(), sourcify.asked())
+	}
+}
+
+func TestRecentIsFreshUnlessInDemand(t *testing.T) {
+	t.Parallel()
+	l, r := newLab(t), offline(Options{})
+	targets := []common.Address{l.deploy("Coin"), l.deploy("Counter")}
+	proxy := l.proxyTo(targets[0])
+	for i := range 6 {
+		l.setSlot(proxy, slotImplementation, targets[i%2])
+		if c := must(r.Recent(t.Context(), l.client, proxy)); c.Proxy[0].Target != targets[i%2] {
+			t.Fatalf("request %d got an old target", i)
+		}
+	}
+	var reads atomic.Int32
+	client := clientFor(t, faultyNode(t, l.URL, func(method, _ string) bool { return method == getStorage && reads.Add(1) < 0 }))
+	const requests = 5000
+	for range requests {
+		must(r.Recent(t.Context(), client, proxy))
+	}
+	if reads.Load() > requests/2 {
+		t.Errorf("%d reads for %d requests", reads.Load(), requests)
+	}
+	l.setSlot(proxy, slotImplementation, targets[0])
+	eventually(t, func() bool { return must(r.Recent(t.Context(), client, proxy)).Proxy[0].Target == targets[0] })
+}
