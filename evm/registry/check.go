@@ -33,7 +33,7 @@ const (
 	OK Verdict = "ok"
 	// Writes: the entry says view or pure, and the code can change state.
 	Writes Verdict = "writes"
-	// Unconfirmed: the code could not be analysed.
+	// Unconfirmed: the code could not be analysed in full.
 	Unconfirmed Verdict = "unconfirmed"
 	// Missing: the code has no such function, or has another one under its selector.
 	Missing Verdict = "missing"
@@ -79,7 +79,7 @@ func hasLongName(params []abi.Param) bool {
 
 // Check compares abitypes with the code that serves target now, behind any proxies.
 func (r *Registry) Check(ctx context.Context, target common.Address, abitypes []string) ([]Function, error) {
-	contract, err := r.service.opts.Resolver.Resolve(ctx, r.Client, target, chain.BlockRef{})
+	contract, err := r.service.opts.Resolver.Interface(ctx, r.Client, target, chain.BlockRef{})
 	if err != nil && !fault.Is(err, fault.NoContract) && !fault.Is(err, fault.Unsupported) {
 		return nil, err
 	}
@@ -106,6 +106,9 @@ func (f *Function) compare(contract *resolve.Contract) {
 	selector := f.Entry.Selector()
 	actual, found := contract.Function(selector)
 	switch {
+	case !found && contract.Partial:
+		f.Verdict, f.Note = Unconfirmed, "it was not found, but not all of the target's functions are known"
+		return
 	case !found:
 		f.Verdict, f.Note = Missing, "the target's code has no function "+hexutil.Encode(selector[:])
 		return

@@ -42,15 +42,10 @@ type Source struct {
 	FromBlock uint64 `toml:"from_block"`
 }
 
-// Resolver gives the interface of the code at an address, as [resolve.Resolver] does.
-type Resolver interface {
-	Resolve(ctx context.Context, client *chain.Client, address common.Address, block chain.BlockRef) (*resolve.Contract, error)
-}
-
 // Options configure a [Service].
 type Options struct {
 	Pool     *chain.Pool
-	Resolver Resolver
+	Resolver *resolve.Resolver
 	// Store keeps indexes between runs.
 	Store store.Store
 	// Sources override each other in order. One that names no registrants keeps those of the one it overrides.

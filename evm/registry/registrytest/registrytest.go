@@ -78,7 +78,9 @@ func (r *Registry) UpdateData(index int, e Entry) []byte {
 }
 
 // RetireData is the calldata that retires a tool.
-func (r *Registry) RetireData(index int) []byte { return r.Calldata("retire", big.NewInt(int64(index))) }
+func (r *Registry) RetireData(index int) []byte {
+	return r.Calldata("retire", big.NewInt(int64(index)))
+}
 
 // Calldata encodes any call of the registry.
 func (r *Registry) Calldata(function string, args ...any) []byte {
