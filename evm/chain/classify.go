@@ -95,6 +95,8 @@ func classify(method string, status int, w *wireError) verdict {
 	case status == http.StatusTooManyRequests, is(429, -32005, -32007, -32016),
 		strings.Contains(said, "limit exceeded") && !containsAny(said, "gas", "size"):
 		return throttled
+	case strings.HasPrefix(said, "transaction") && strings.Contains(said, "not found"):
+		return rejected
 	case is(-32601, -32004, -32001), containsAny(said, "not supported", "unsupported", "not whitelisted", "not included in your",
 		"method not found", "method not allowed", "does not exist/is not available", "not available on", "is disabled", "too many arguments"):
 		return unsupported
@@ -149,7 +151,13 @@ func repeatable(method string) bool {
 	return !strings.HasPrefix(name, "send") && slices.Contains([]string{"eth", "net", "web3", "debug", "trace"}, namespace)
 }
 
-// essential reports whether every node has the method, and always has a value to give for it.
+// universal reports whether every node has the method, so that a refusal can only be of its
+// parameters, such as state overrides or the pending block.
+func universal(method string) bool {
+	return essential(method) || strings.HasPrefix(method, "eth_getBlockBy") || strings.HasPrefix(method, "eth_getTransaction")
+}
+
+// essential reports whether a node always has a value to give for the method.
 func essential(method string) bool {
 	switch method {
 	case "eth_chainId", "eth_blockNumber", "eth_call", "eth_estimateGas", "eth_gasPrice", "eth_getLogs",

@@ -259,11 +259,16 @@ func (e *endpoint) deliver(c *call) *NodeError {
 func (e *endpoint) learn(c *call) {
 	switch f := c.failure; f.verdict {
 	case unsupported:
-		// An essential method is refused only for its parameters, such as state overrides.
-		if !essential(c.Method) && !e.refuses(c.Method) && (c.Optional || (f.Code == -32601 && !f.shared)) {
+		if !universal(c.Method) && !e.refuses(c.Method) && (c.Optional || (f.Code == -32601 && !f.shared)) {
 			e.refuse(c.Method)
 		}
-	case unreachable, silent, denied:
+	case denied:
+		if c.Optional && !universal(c.Method) {
+			e.refuse(c.Method)
+		} else {
+			e.failed()
+		}
+	case unreachable, silent:
 		e.failed()
 	}
 }
@@ -286,8 +291,12 @@ func (j *job) retry(c *call, endpoints int) bool {
 	case anotherChain:
 		return tries < endpoints
 	}
-	if c.Optional || !repeatable(c.Method) {
+	if !repeatable(c.Method) {
 		return false
+	}
+	if c.Optional {
+		lost := f.verdict == garbled && (c.result == nil || string(c.result) == "null")
+		return (lost && tries < 5) || (f.verdict == lagging && tries < 3)
 	}
 	if f.shared && f.verdict != silent {
 		// One call of the batch may be spoiling it for the others.

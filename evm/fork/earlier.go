@@ -1,7 +1,9 @@
 package fork
 
 import (
-	"iter"
+	"context"
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
@@ -9,43 +11,84 @@ import (
 	"github.com/chaintool-go/chaintool/evm/chain"
 )
 
-// selections yields ever larger sets of the block's earlier transactions: those that visibly share
-// state with ours, those that name a contract whose storage ours read in the last attempt, and all.
-func (r *replay) selections(last **attempt) iter.Seq[[]step] {
-	return func(yield func([]step) bool) {
-		txs := r.block.Transactions
-		txs = txs[:max(0, slices.IndexFunc(txs, func(tx chain.Transaction) bool { return tx.Hash == r.tx.Hash }))]
-		logs := map[common.Hash][]chain.Log{r.tx.Hash: r.receipt.Logs}
-		for _, receipt := range r.receipts {
-			logs[receipt.TxHash] = receipt.Logs
+// runAfterEarlier runs p after ever more of the block's earlier transactions: those that visibly
+// share state with ours, then those that name a contract whose storage it reads, then all.
+func (r *replay) runAfterEarlier(ctx context.Context, p plan, set ruleSet) (result *Result, reason string, err error) {
+	txs := r.block.Transactions
+	txs = txs[:max(0, slices.IndexFunc(txs, func(tx chain.Transaction) bool { return tx.Hash == r.tx.Hash }))]
+	logs := map[common.Hash][]chain.Log{r.tx.Hash: r.receipt.Logs}
+	for _, receipt := range r.receipts {
+		logs[receipt.TxHash] = receipt.Logs
+	}
+	var a *attempt
+	chosen := make([]bool, len(txs))
+	for width, widen := range []func(){
+		func() { chooseRelated(chosen, txs, r.tx, logs) },
+		func() { chooseMentioning(chosen, txs, a.result.Txs[0], logs) },
+		func() { chosen = slices.Repeat([]bool{true}, len(txs)) },
+	} {
+		widen()
+		if earlier := r.stepsOf(txs, chosen, logs); a == nil || len(earlier) > len(p.earlier) {
+			p.earlier = earlier
+			if a, err = r.settle(ctx, p); err != nil {
+				if _, limited := errors.AsType[limitError](err); limited && result != nil {
+					return result, "", nil
+				}
+				return nil, "", err
+			}
 		}
-		chosen, count := make([]bool, len(txs)), -1
-		for _, widen := range []func(){
-			func() { chooseRelated(chosen, txs, r.tx, logs) },
-			func() { chooseMentioning(chosen, txs, (*last).result.Txs[0], logs) },
-			func() {
-				for i := range chosen {
-					chosen[i] = true
-				}
-			},
-		} {
-			widen()
-			var steps []step
-			for i := range txs {
-				if chosen[i] {
-					steps = append(steps, r.step(&txs[i]))
-					r.hints.message(MessageOf(&txs[i]))
-					for _, log := range logs[txs[i].Hash] {
-						r.hints.account(log.Address)
-					}
-				}
+		if r.agrees(a) {
+			result = noteSkipped(a.result, int(r.receipt.Index)-len(p.earlier))
+			// With no logs a receipt says little: a revert on stale state can cost the same gas.
+			if len(r.receipt.Logs) > 0 || width > 0 {
+				return result, "", nil
 			}
-			if len(steps) > count && !yield(steps) {
-				return
-			}
-			count = len(steps)
+		} else if reason := r.env.foreign(a.result); reason != "" {
+			return nil, reason, nil
 		}
 	}
+
+	tx := a.result.Txs[0]
+	if tx.Success && r.sameOutcome(tx) && r.env.chain.Family != chain.Ethereum && r.block.BaseFee != nil {
+		a.result.Unknown = append(a.result.Unknown, fmt.Sprintf(
+			"The replay gives the receipt's status and events, but counts %d gas: this chain prices gas its own way.", tx.GasUsed))
+		return a.result, "", nil
+	}
+	// Before London a header does not show the rules, and few chains' schedules are known.
+	for e := set.era - 1; e >= frontier && r.block.BaseFee == nil && scheduleOf(r.chainID) == nil; e-- {
+		r.env = newEnvironment(r.env.chain, r.block.Header, ruleSet{era: e})
+		if a, err = r.settle(ctx, p); err != nil {
+			return nil, "", err
+		}
+		if r.agrees(a) {
+			return a.result, "", nil
+		}
+	}
+	return nil, r.disagreement(tx), nil
+}
+
+// stepsOf returns the chosen transactions, and hints at the state that they will need.
+func (r *replay) stepsOf(txs []chain.Transaction, chosen []bool, logs map[common.Hash][]chain.Log) []step {
+	var steps []step
+	for i := range txs {
+		if !chosen[i] {
+			continue
+		}
+		steps = append(steps, r.step(&txs[i]))
+		r.hints.message(MessageOf(&txs[i]))
+		for _, log := range logs[txs[i].Hash] {
+			r.hints.account(log.Address)
+		}
+	}
+	return steps
+}
+
+func noteSkipped(result *Result, skipped int) *Result {
+	if result.Unknown = nil; skipped > 0 && len(result.Txs[0].Reads) > 0 {
+		result.Unknown = []string{fmt.Sprintf("The replay agrees with the receipt without %d earlier "+
+			"transactions of the block. If they wrote to the same slots, the state diff's absolute values are off.", skipped)}
+	}
+	return result
 }
 
 // trait is a sign of the state that a transaction touches: an account's ether, a contract as a
@@ -95,7 +138,7 @@ func chooseRelated(chosen []bool, txs []chain.Transaction, ours *chain.Transacti
 	take(ours)
 	for i := range slices.Backward(txs) {
 		tx := &txs[i]
-		isSilentCall := tx.To != nil && len(tx.Input) > 0 && len(logs[tx.Hash]) == 0 && used[*tx.To]
+		isSilentCall := tx.To != nil && len(logs[tx.Hash]) == 0 && used[*tx.To]
 		if isSilentCall || slices.ContainsFunc(traitsOf(tx, logs[tx.Hash]), func(t trait) bool { return wanted[t] }) {
 			chosen[i] = true
 			take(tx)

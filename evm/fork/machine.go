@@ -53,6 +53,7 @@ func (m *machine) withEVM(price *big.Int, body func(*vm.EVM)) {
 	evm := vm.NewEVM(block, m.view, m.env.config, vm.Config{Tracer: hooks, NoBaseFee: true, EnablePreimageRecording: true})
 	defer evm.Release()
 	evm.SetPrecompiles(m.env.precompiles)
+	evm.SetJumpDestCache(m.steering)
 	defer context.AfterFunc(m.ctx, evm.Cancel)()
 
 	steps := 0

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/core/types"
 
 	"github.com/chaintool-go/chaintool/evm/chain"
 	"github.com/chaintool-go/chaintool/fault"
@@ -155,11 +156,11 @@ func (r *replay) runLocally(ctx context.Context) (result *Result, reason string,
 		return nil, "this chain runs EraVM", nil
 	}
 	p := plan{steps: []step{r.step(r.tx)}, probes: r.options.Probes, recordReads: true}
-	var a *attempt
 	if len(r.prestate) > 0 {
 		opening := maps.Clone(r.overlay)
 		maps.Copy(r.overlay, r.prestate.facts(certain, true))
-		if a, err = r.settle(ctx, p); err != nil {
+		a, err := r.settle(ctx, p)
+		if err != nil {
 			return nil, "", err
 		}
 		if r.agrees(a) {
@@ -174,40 +175,7 @@ func (r *replay) runLocally(ctx context.Context) (result *Result, reason string,
 		}
 	}
 
-	for earlier := range r.selections(&a) {
-		p.earlier = earlier
-		if a, err = r.settle(ctx, p); err != nil {
-			return nil, "", err
-		}
-		if r.agrees(a) {
-			if skipped := int(r.receipt.Index) - len(earlier); skipped > 0 && len(a.result.Txs[0].Reads) > 0 {
-				a.result.Unknown = append(a.result.Unknown, fmt.Sprintf("The replay agrees with the receipt without %d earlier "+
-					"transactions of the block. If they wrote to the same slots, the state diff's absolute values are off.", skipped))
-			}
-			return a.result, "", nil
-		}
-		if reason := r.env.foreign(a.result); reason != "" {
-			return nil, reason, nil
-		}
-	}
-	if tx := a.result.Txs[0]; tx.Success && r.sameOutcome(tx) && r.env.chain.Family != chain.Ethereum {
-		a.result.Unknown = append(a.result.Unknown, fmt.Sprintf(
-			"The replay gives the receipt's status and events, but counts %d gas: this chain prices gas its own way.", tx.GasUsed))
-		return a.result, "", nil
-	}
-	reason = r.disagreement(a.result.Txs[0])
-
-	// Before London a header does not show the rules, and few chains' schedules are known.
-	for e := set.era - 1; e >= frontier && r.block.BaseFee == nil && scheduleOf(r.chainID) == nil; e-- {
-		r.env = newEnvironment(r.env.chain, r.block.Header, ruleSet{era: e})
-		if a, err = r.settle(ctx, p); err != nil {
-			return nil, "", err
-		}
-		if r.agrees(a) {
-			return a.result, "", nil
-		}
-	}
-	return nil, reason, nil
+	return r.runAfterEarlier(ctx, p, set)
 }
 
 // open reads the block, its rules and the likeliest state of the block before.
@@ -284,7 +252,7 @@ func (r *replay) step(tx *chain.Transaction) step {
 		s.price = cmp.Or(r.receipt.EffectiveGasPrice, s.price)
 		s.Gas -= min(s.Gas, r.receipt.GasUsedForL1)
 	}
-	if tx.Type == chain.DepositTxType {
+	if tx.Type > types.SetCodeTxType { // a deposit is prepaid, and other chains' types may pay in tokens
 		s.price = nil
 	}
 	return s

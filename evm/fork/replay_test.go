@@ -130,3 +130,14 @@ func TestEveryTransactionTypeReplays(t *testing.T) {
 		}
 	}
 }
+
+func TestFailureIsReplayedOnFreshState(t *testing.T) {
+	l := newLab(t, "--order", "fifo")
+	other := *l
+	other.address = l.Deploy(t, l.code)
+	hashes := l.mineTogether(t, from(bob, other.message(t, "poke(address)", l.address)), l.message(t, "below(uint256)", 0))
+	got := replay(t, newGateway(t, l.URL, plainly(nil)).url, hashes[1])
+	if tx := got.Txs[0]; tx.Success || tx.Reads[0].Value.Big().Int64() != 7 || len(got.Unknown) > 0 {
+		t.Errorf("got %+v, %q", tx, got.Unknown)
+	}
+}

@@ -200,5 +200,8 @@ func (sim *simulation) run(ctx context.Context) (*Result, error) {
 		result.Unknown = append(result.Unknown, fmt.Sprintf(
 			"The call was stopped at %d gas, the most that a transaction gets here; it may never end.", sim.env.gasCap()))
 	}
+	if slices.ContainsFunc(result.Txs, func(tx Tx) bool { return tx.Gas > sim.env.gasCap() }) {
+		result.Unknown = append(result.Unknown, fmt.Sprintf("The chain would refuse a transaction with over %d gas.", sim.env.gasCap()))
+	}
 	return sim.crossCheck(ctx, result)
 }

@@ -57,7 +57,7 @@ func newSession(client *chain.Client, cache *Cache) *session {
 	if cache == nil {
 		cache = NewCache()
 	}
-	s := &session{client: client, cache: cache, overlay: facts{}, known: facts{}, steering: steering{}}
+	s := &session{client: client, cache: cache, overlay: facts{}, known: facts{}, steering: newSteering()}
 	if c, ok := client.Known(); ok {
 		s.chainID = c.ID
 	}

@@ -33,5 +33,5 @@ func Sketch(chainID uint64, m Message, code func(common.Address) []byte, slot fu
 		return f
 	}
 	p := plan{steps: []step{{Message: m}}, recordReads: true}
-	return p.attempt(context.Background(), newEnvironment(c, header, assumedRules(c, osaka)), source, nil).result.Txs[0]
+	return p.attempt(context.Background(), newEnvironment(c, header, assumedRules(c, osaka)), source, newSteering()).result.Txs[0]
 }

@@ -17,8 +17,21 @@ import (
 // lookAhead bounds the instructions examined to judge one branch.
 const lookAhead = 400
 
-// steering remembers which branches are doomed.
-type steering map[branch]bool
+// steering remembers what the runs of a session have worked out about code: which branches are
+// doomed and, as the EVM's [vm.JumpDestCache], where a jump may land.
+type steering struct {
+	verdicts  map[branch]bool
+	jumpDests map[common.Hash]vm.BitVec
+}
+
+func newSteering() steering { return steering{map[branch]bool{}, map[common.Hash]vm.BitVec{}} }
+
+func (s steering) Load(code common.Hash) (vm.BitVec, bool) {
+	bits, ok := s.jumpDests[code]
+	return bits, ok
+}
+
+func (s steering) Store(code common.Hash, bits vm.BitVec) { s.jumpDests[code] = bits }
 
 type branch struct {
 	code common.Hash
@@ -49,11 +62,11 @@ func (s steering) steer(pc uint64, scope tracing.OpContext) {
 
 func (s steering) doomed(contract *vm.Contract, pc uint64) bool {
 	b := branch{contract.CodeHash, pc}
-	verdict, known := s[b]
+	verdict, known := s.verdicts[b]
 	if !known || b.code == (common.Hash{}) { // creation code has no hash
 		walk := pathWalk{code: contract.Code, budget: lookAhead, table: stackEffects()}
 		verdict = walk.reverts(pc, nil)
-		s[b] = verdict
+		s.verdicts[b] = verdict
 	}
 	return verdict
 }
