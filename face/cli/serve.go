@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net"
 	"os"
+	"runtime"
 
 	"github.com/spf13/cobra"
 
@@ -17,7 +18,11 @@ import (
 	"github.com/chaintool-go/chaintool/web"
 )
 
-const maxKeysFile = 1 << 20
+const (
+	maxKeysFile = 1 << 20
+	// heapFloor spaces out garbage collections, which on a small heap take a fifth of a busy server's time.
+	heapFloor = 24 << 20
+)
 
 func serveCommand(env *environment) *cobra.Command {
 	var s serving
@@ -95,6 +100,8 @@ func (s *serving) serve(ctx context.Context, env *environment, ready func(url st
 	if ready != nil {
 		ready(server.URL(listener))
 	}
+	floor := make([]byte, heapFloor) // never touched, so it takes address space and no memory
+	defer runtime.KeepAlive(floor)
 	return srv.Serve(ctx)
 }
 

@@ -6,15 +6,18 @@
 package rest
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
+	"unicode/utf8"
 
 	"github.com/chaintool-go/chaintool/action"
 	"github.com/chaintool-go/chaintool/face/internal/reply"
@@ -102,14 +105,17 @@ func (h *handler) call(w http.ResponseWriter, r *http.Request) {
 	write(w, http.StatusOK, "application/json", body)
 }
 
+// readBody reads at most one byte more than an action takes, which then refuses it.
 func readBody(r *http.Request) ([]byte, error) {
-	body, err := text.Read(r.Body, "the request body", action.MaxInputBytes)
+	body, err := io.ReadAll(io.LimitReader(r.Body, action.MaxInputBytes+1))
 	if err != nil {
-		e := fault.From(err)
-		e.Next = "Send the whole input as JSON, and less in one call."
-		return nil, e
+		return nil, fault.Wrap(err, fault.InvalidInput, "Send the whole body without a pause.", "the request body broke off")
 	}
-	return body, nil
+	if len(body) == 0 || body[0] < utf8.RuneSelf || len(body) > action.MaxInputBytes {
+		return body, nil
+	}
+	// A file posted as it was saved may start with a byte order mark.
+	return text.Read(bytes.NewReader(body), "the request body", action.MaxInputBytes)
 }
 
 // queryInput makes a JSON object of a query. A repeated name is a list. Values stay text, which
