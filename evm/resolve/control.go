@@ -12,6 +12,7 @@ func (s *survey) readControl() {
 	if s.mayOffer(selOwner) {
 		s.owner = s.ownerOf(s.address)
 	}
+	s.guessControl()
 	for i := range s.hops {
 		hop := &s.hops[i]
 		if reserved(hop.Admin) && !hop.Fixed {
@@ -20,6 +21,18 @@ func (s *survey) readControl() {
 		if !reserved(hop.Admin) && hop.Admin != hop.Address {
 			hop.AdminOwner = s.ownerOf(hop.Admin)
 		}
+	}
+}
+
+// guessControl asks early about those who may turn out to be admins, which saves the last round trip.
+func (s *survey) guessControl() {
+	for _, address := range append(s.unseen, s.owner) {
+		if !reserved(address) {
+			s.guesses = append(s.guesses, callOf(address, selOwner[:]))
+		}
+	}
+	if getterKind(s.layers[0].code) == KindCompound {
+		s.guesses = append(s.guesses, callOf(s.address, selAdmin[:]))
 	}
 }
 

@@ -30,8 +30,11 @@ func (s *survey) followSelectors(p *probe) {
 		at-- // the last layer is only the target for selectors that have none of their own
 	}
 	router := s.layers[at]
+	if !canDelegate(router.code) {
+		return
+	}
 	bySelector := s.dependsOnSelector(p)
-	if !bySelector && (!mentions(router.code, selFacets) || !canDelegate(router.code)) {
+	if !bySelector && !mentions(router.code, selFacets) {
 		return
 	}
 	facets := s.prove(s.askLoupe(), p.From)

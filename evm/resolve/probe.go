@@ -81,6 +81,7 @@ func (s *survey) rely(p *probe) {
 			return false
 		}
 		if _, known := s.peek(codeOf(f.To)); !known && !delegates(f) && !reserved(f.To) {
+			s.unseen = append(s.unseen, f.To)
 			// A beacon keeps its answer in one of its first slots or, if it is itself a proxy, behind this one.
 			s.guesses = append(s.guesses, slotOf(f.To, common.Hash{}), slotOf(f.To, common.Hash{31: 1}),
 				slotOf(f.To, common.Hash{31: 2}), slotOf(f.To, slotImplementation))

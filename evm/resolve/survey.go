@@ -39,6 +39,8 @@ type survey struct {
 	token  *Token
 	owner  common.Address
 	notes  []string
+	// unseen lists the contracts that a probe called and whose code is not known yet.
+	unseen []common.Address
 	// open is set when the layers may not show every function.
 	open       bool
 	incomplete bool

@@ -94,6 +94,14 @@ func TestEveryKindOfProxy(t *testing.T) {
 		if !offers(got, transfer) || got.Token == nil || got.Token.Symbol != "COIN" || got.Token.Name != "Test Coin" || *got.Token.Decimals != 6 {
 			t.Errorf("%s: token %+v, transfer %v", c.name, got.Token, offers(got, transfer))
 		}
+		// A target that another contract names is a step further away, unless that is a beacon in the standard slot.
+		limit := 3
+		if c.want.Kind == KindAragon || c.want.Kind == KindResolvedDelegate {
+			limit = 5
+		}
+		if trips := l.coldTrips(c.address); trips > limit {
+			t.Errorf("%s: %d round trips", c.name, trips)
+		}
 		var code hexutil.Bytes
 		l.Call(t, &code, "eth_getCode", c.address, "latest")
 		if _, standard := recognise(code); standard != c.standard {
@@ -122,6 +130,22 @@ func TestEveryKindOfProxy(t *testing.T) {
 			t.Errorf("a %s is taken for a proxy: %+v %q", name, c.Proxy, c.Notes)
 		}
 	}
+}
+
+// coldTrips counts the batches of a first resolution.
+func (l *lab) coldTrips(address common.Address) (trips int) {
+	r, req := offline(Options{}), request{client: l.client, address: address, detailed: true}
+	state := r.newState(l.t.Context())
+	questions, _ := firstBatch(req, nil)
+	if err := state.fetch(l.t.Context(), req, questions, nil); err != nil {
+		l.t.Fatal(err)
+	}
+	must(r.surveyFully(l.t.Context(), req, chain.LocalID, state, func(found layer) {
+		if found.address == address {
+			trips++
+		}
+	}))
+	return trips
 }
 
 func kindsOf(c *Contract) (kinds []string) {
