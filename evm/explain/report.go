@@ -53,6 +53,8 @@ type Report struct {
 	Omitted []string `json:"omitted,omitempty"`
 
 	Trace *fork.Result `json:"-"`
+
+	facts facts
 }
 
 // Revert is the innermost cause of a failure.
@@ -70,6 +72,9 @@ type Revert struct {
 	Step int `json:"step,omitempty"`
 	// Outer is what the sender saw, where a caller replaced the cause with an error of its own.
 	Outer string `json:"outer,omitempty"`
+
+	// phrase is Reason with the contract's words in quotes.
+	phrase string
 }
 
 // Fee is the cost of a transaction, in wei.
@@ -190,8 +195,8 @@ type Operation struct {
 	Reason  string `json:"reason,omitempty"`
 }
 
-// Event is a log that stands: those of reverted frames are left out. A short reply has only
-// Address, Name and Text.
+// Event is a log that stands: those of reverted frames are left out. A short reply has
+// Address and Text, and Name and Args as far as there is room.
 type Event struct {
 	Address string `json:"address"`
 	Name    string `json:"name,omitempty"`

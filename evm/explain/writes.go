@@ -1,0 +1,142 @@
+package explain
+
+import (
+	"github.com/ethereum/go-ethereum/common"
+	"github.com/holiman/uint256"
+)
+
+// place is where a slot lies among a contract's variables, as far as hash preimages tell.
+type place struct {
+	// base is the slot of the variable itself. It is unknown when packed is set.
+	base  common.Hash
+	steps []step
+	// packed marks Solady's slots, which hash bare addresses around a seed.
+	packed bool
+}
+
+// step is one mapping look-up, or with no key the items of an array, and then so many slots on.
+type step struct {
+	key    []byte
+	offset uint64
+}
+
+const (
+	maxFieldOffset = 48
+	maxPlaceDepth  = 6
+)
+
+// locate follows a slot back through the hashes that made it.
+func locate(preimages map[common.Hash][]byte, slot common.Hash) place {
+	p := place{base: slot}
+	for len(p.steps) < maxPlaceDepth {
+		input, offset := hashBefore(preimages, p.base)
+		var key []byte
+		switch n := len(input); {
+		case n == 28 || n == 32 && isSoladyKey(input):
+			return place{packed: true, steps: append([]step{{addressKey(input[:20]), offset}}, p.steps...)}
+		case (n == 48 || n == 52) && !isSmall(common.Hash(input[n-32:])):
+			return place{packed: true, steps: append([]step{{addressKey(input[:20]), 0}, {addressKey(input[n-20:]), offset}}, p.steps...)}
+		case n < 32:
+			return p
+		case n == 64 && looksLikeAddress(common.Hash(input[32:])): // Vyper puts the slot first
+			key, p.base = input[32:], common.Hash(input[:32])
+		default:
+			key, p.base = input[:n-32], common.Hash(input[n-32:])
+		}
+		p.steps = append([]step{{key, offset}}, p.steps...)
+	}
+	return p
+}
+
+func isSoladyKey(input []byte) bool {
+	return [8]byte(input[20:28]) == [8]byte{} && [20]byte(input[:20]) != [20]byte{}
+}
+
+func addressKey(a []byte) []byte { return common.LeftPadBytes(a, 32) }
+
+// hashBefore finds the nearest hash at or below slot: the fields of a struct follow its hash.
+func hashBefore(preimages map[common.Hash][]byte, slot common.Hash) (input []byte, offset uint64) {
+	if isSmall(slot) {
+		return nil, 0
+	}
+	n := new(uint256.Int).SetBytes32(slot[:])
+	for offset := range uint64(maxFieldOffset) {
+		if input, ok := preimages[n.Bytes32()]; ok {
+			return input, offset
+		}
+		n.SubUint64(n, 1)
+	}
+	return nil, 0
+}
+
+// keys sorts the place's one-word keys into addresses and the rest.
+func (p place) keys() (addresses []common.Address, others []common.Hash) {
+	for _, s := range p.steps {
+		if len(s.key) != 32 {
+			continue
+		}
+		if key := common.Hash(s.key); looksLikeAddress(key) {
+			addresses = append(addresses, addressIn(key))
+		} else {
+			others = append(others, key)
+		}
+	}
+	return addresses, others
+}
+
+// readWrites suspects what the storage writes point at, since a contract need not emit any event.
+func (s *survey) readWrites() {
+	for _, change := range s.run.Storage {
+		contract := change.Address
+		s.written.set(contract, true)
+		addresses, others := locate(s.run.Preimages, change.Slot).keys()
+		switch {
+		case len(addresses) == 0 && len(others) == 0:
+			for _, getter := range []selector{selOwner, selPendingOwner, selAdmin} {
+				if s.declares(contract, getter) {
+					s.getters.set(getterKey{contract, getter}, true)
+				}
+			}
+		case len(addresses) == 0:
+			if s.declares(contract, selOwnerOf) {
+				s.token(contract).ids.set(others[0], true)
+				s.grant(grantKey{kind: ERC721, token: contract, id: others[0]})
+			}
+		case len(addresses) == 1 && len(others) == 0:
+			s.suspect(holding{standard: ERC20, token: contract, holder: addresses[0]})
+		case len(addresses) == 1:
+			if s.declares(contract, selBalanceOf1155) {
+				s.suspect(holding{ERC1155, contract, others[0], addresses[0]})
+			}
+			if s.declares(contract, selHasRole) {
+				s.roles.set(roleKey{contract, addresses[0], others[0]}, true)
+			}
+		case len(addresses) == 2:
+			s.suspectGrant(contract, addresses[0], addresses[1], change.After.Cmp(change.Before) > 0)
+		case len(addresses) == 3 && s.declares(contract, selPermit2Allowance):
+			s.grant(grantKey{kind: Permit2, via: contract, owner: addresses[0], token: addresses[1], spender: addresses[2]})
+		}
+	}
+	// A rebase changes every balance by writing one variable.
+	for _, contract := range s.written.keys {
+		if s.declares(contract, selBalanceOf) && s.declares(contract, selTransfer) {
+			s.suspect(holding{standard: ERC20, token: contract, holder: s.sender()})
+		}
+	}
+}
+
+// suspectGrant covers a write under two addresses that no call or event accounts for.
+func (s *survey) suspectGrant(contract, a, b common.Address, raised bool) {
+	key := grantKey{kind: ERC20, token: contract, owner: a, spender: b}
+	operator := key
+	operator.kind = Operator
+	if s.grants.has(key) || s.grants.has(operator) {
+		return
+	}
+	s.grant(key)
+	s.grant(operator)
+	if raised { // some tokens put the spender first
+		key.owner, key.spender = b, a
+		s.grant(key)
+	}
+}
