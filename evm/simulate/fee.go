@@ -1,0 +1,129 @@
+package simulate
+
+import (
+	"cmp"
+	"context"
+	"math/big"
+
+	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/common/hexutil"
+	"github.com/ethereum/go-ethereum/core/types"
+	"github.com/ethereum/go-ethereum/rlp"
+
+	"github.com/chaintool-go/chaintool/evm/abi"
+	"github.com/chaintool-go/chaintool/evm/chain"
+	"github.com/chaintool-go/chaintool/evm/explain"
+	"github.com/chaintool-go/chaintool/evm/fork"
+)
+
+const scrollID = 534352
+
+type predictedFee struct {
+	fee     *explain.Fee
+	unknown []string
+	err     error
+}
+
+// l1Oracle returns the contract that prices a transaction's data, on chains that charge for it
+// on top of gas.
+func l1Oracle(c chain.Chain) *common.Address {
+	switch {
+	case c.Family == chain.OP:
+		return new(common.HexToAddress("0x420000000000000000000000000000000000000F"))
+	case c.ID == scrollID:
+		return new(common.HexToAddress("0x5300000000000000000000000000000000000002"))
+	default:
+		return nil
+	}
+}
+
+func predictFee(ctx context.Context, client *chain.Client, c chain.Chain, at chain.Header, txs []fork.Tx, price *big.Int, nonce uint64) predictedFee {
+	if price == nil {
+		return predictedFee{unknown: []string{"The fee is unknown: the node gave no gas price."}}
+	}
+	execution := new(big.Int)
+	for _, tx := range txs {
+		execution.Add(execution, times(price, tx.GasUsed))
+	}
+	oracle := l1Oracle(c)
+	if oracle == nil {
+		return predictedFee{fee: newFee(c, price, execution, nil)}
+	}
+
+	// Each transaction has two answers: its L1 fee, and the operator's fee where there is one.
+	answers := make([]hexutil.Bytes, 2*len(txs))
+	var requests []chain.Request
+	ask := func(signature string, argument any) {
+		data, _ := abi.MustParse(signature).Pack(argument) // the type is right
+		args := chain.CallArgs{To: oracle, Data: data}
+		requests = append(requests, chain.NewRequest(&answers[len(requests)], "eth_call", args, chain.AtNumber(at.Number)))
+	}
+	for i, tx := range txs {
+		ask("getL1Fee(bytes)", unsigned(c, tx, price, nonce+uint64(i)))
+		ask("getOperatorFee(uint256)", new(big.Int).SetUint64(tx.GasUsed))
+	}
+	if err := client.Batch(ctx, requests); err != nil {
+		return predictedFee{err: err}
+	}
+	l1 := new(big.Int)
+	for i, answer := range answers {
+		if len(answer) == common.HashLength {
+			l1.Add(l1, new(big.Int).SetBytes(answer))
+		} else if i%2 == 0 {
+			return predictedFee{
+				fee:     newFee(c, price, execution, nil),
+				unknown: []string{"The fee leaves out this chain's L1 data fee, which its oracle did not give."},
+			}
+		}
+	}
+	return predictedFee{fee: newFee(c, price, execution, l1)}
+}
+
+// unsigned encodes the transaction as a wallet would before signing it, which is what oracles price.
+func unsigned(c chain.Chain, tx fork.Tx, price *big.Int, nonce uint64) []byte {
+	var to []byte
+	if tx.To != nil {
+		to = tx.To[:]
+	}
+	encoded, _ := rlp.EncodeToBytes([]any{ // every field has an encoding
+		c.ID, nonce, price, times(price, 2), cmp.Or(tx.GasLimit, tx.GasUsed), to, cmp.Or(tx.Value, new(big.Int)), tx.Data, tx.AccessList,
+	})
+	return append([]byte{types.DynamicFeeTxType}, encoded...)
+}
+
+// paidFee reads a mined transaction's cost from its receipt.
+func paidFee(c chain.Chain, block chain.Header, tx *chain.Transaction, receipt *chain.Receipt) *explain.Fee {
+	price := cmp.Or(receipt.EffectiveGasPrice, tx.GasPrice)
+	if price == nil || tx.Type == chain.DepositTxType {
+		return nil
+	}
+	execution := times(price, receipt.GasUsed)
+	if receipt.BlobGasPrice != nil && len(tx.BlobHashes) > 0 {
+		execution.Add(execution, times(receipt.BlobGasPrice, receipt.BlobGasUsed))
+	}
+	l1 := receipt.L1Fee
+	if l1 != nil && receipt.OperatorFeeScalar != nil && receipt.OperatorFeeConstant != nil {
+		operator := times(receipt.OperatorFeeScalar, receipt.GasUsed)
+		// The Jovian fork changed the scalar's scale, and marks its headers with version 1.
+		if len(block.Extra) > 0 && block.Extra[0] >= 1 {
+			operator = times(operator, 100)
+		} else {
+			operator.Div(operator, big.NewInt(1_000_000))
+		}
+		l1 = operator.Add(operator, receipt.OperatorFeeConstant).Add(operator, l1)
+	}
+	return newFee(c, price, execution, l1)
+}
+
+func times(n *big.Int, factor uint64) *big.Int {
+	return new(big.Int).Mul(n, new(big.Int).SetUint64(factor))
+}
+
+func newFee(c chain.Chain, price, execution, l1 *big.Int) *explain.Fee {
+	fee, total := &explain.Fee{GasPrice: price.String(), Execution: execution.String()}, execution
+	if l1 != nil {
+		fee.L1, total = l1.String(), new(big.Int).Add(execution, l1)
+	}
+	fee.Total, fee.Formatted = total.String(), abi.FormatAmount(total, c.Coin)
+	return fee
+}

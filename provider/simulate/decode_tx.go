@@ -1,0 +1,91 @@
+package simulate
+
+import (
+	"context"
+	"strings"
+
+	"github.com/ethereum/go-ethereum/common"
+
+	"github.com/chaintool-go/chaintool/action"
+	"github.com/chaintool-go/chaintool/evm/explain"
+	"github.com/chaintool-go/chaintool/evm/simulate"
+	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/text"
+)
+
+// DecodeInput is the input of decode_tx.
+type DecodeInput struct {
+	Chain  string `json:"chain,omitempty"`
+	Hash   string `json:"hash"`
+	Detail string `json:"detail,omitempty" jsonschema:"full"`
+}
+
+// DecodeOutput is the output of decode_tx.
+type DecodeOutput struct {
+	HumanSummary string `json:"humanSummary"`
+	// Status is success, failed or pending.
+	Status string `json:"status"`
+	// Success is absent while the transaction is pending.
+	Success *bool  `json:"success,omitempty"`
+	Hash    string `json:"hash"`
+	From    string `json:"from"`
+	To      string `json:"to,omitempty"`
+	Value   string `json:"value"`
+	Nonce   uint64 `json:"nonce"`
+	Type    string `json:"type"`
+	// Time is the block's Unix time.
+	Time uint64 `json:"time,omitempty"`
+	// Method says how the effects were found: local, node trace, node logs or node call.
+	Method   string `json:"method"`
+	Explorer string `json:"explorer,omitempty"`
+	explain.Report
+}
+
+func (p *provider) decodeTxAction() *action.Action {
+	return action.New(action.Spec{
+		Name:  "decode_tx",
+		Title: "Explain what a transaction did, or why it failed",
+		Description: `Use to learn what a transaction did or why it failed: asset changes, approvals, events, calls. ` +
+			`Example: chain "base", hash "0x…". Ask the user for the chain if unknown.`,
+		Example: `{"chain":"ethereum","hash":"0x5c504ed432cb51138bcf09aa5e8a410dd4a1e204ef84bfed1be16dfba1b22060"}`,
+		Heavy:   true, Command: "tx", Positional: []string{"hash"},
+	}, p.decodeTx)
+}
+
+func (p *provider) decodeTx(ctx context.Context, in DecodeInput) (*DecodeOutput, error) {
+	full, err := wantsFull(in.Detail)
+	if err != nil {
+		return nil, err
+	}
+	var hash common.Hash
+	if hash.UnmarshalText([]byte(strings.TrimSpace(in.Hash))) != nil {
+		return nil, fault.New(fault.InvalidInput, "Give 0x and 64 hex digits.", "%s is not a transaction hash", text.Quote(in.Hash, 80))
+	}
+	client, err := p.pool.Client(ctx, in.Chain)
+	if err != nil {
+		return nil, err
+	}
+	mined, err := p.simulator.Mined(ctx, client, hash)
+	if err != nil {
+		return nil, err
+	}
+	c, err := client.Chain(ctx)
+	if err != nil {
+		return nil, err
+	}
+
+	tx := mined.Tx
+	out := &DecodeOutput{
+		Status: string(mined.Status), Hash: hash.Hex(), From: tx.From.Hex(), Value: tx.Value.String(), Nonce: tx.Nonce,
+		Type: simulate.TypeName(tx.Type), Method: string(mined.Method), Explorer: c.TxURL(hash), Report: *mined.Brief(full),
+	}
+	if tx.To != nil {
+		out.To = tx.To.Hex()
+	}
+	summary := "Pending, not yet mined. If it were mined now: " + mined.Summary(tx.From, explain.Future)
+	if mined.Status != simulate.Pending {
+		summary, out.Success, out.Time = mined.Summary(tx.From, explain.Past), &mined.Success, mined.Trace.Header.Time
+	}
+	out.HumanSummary = strings.Join(append([]string{summary}, mined.Notes...), " ")
+	return out, nil
+}
