@@ -15,12 +15,16 @@ import (
 	"github.com/chaintool-go/chaintool/action"
 	"github.com/chaintool-go/chaintool/evm/call"
 	"github.com/chaintool-go/chaintool/evm/chain"
+	"github.com/chaintool-go/chaintool/evm/explain"
 	"github.com/chaintool-go/chaintool/evm/names"
+	"github.com/chaintool-go/chaintool/evm/prepare"
 	"github.com/chaintool-go/chaintool/evm/registry"
 	"github.com/chaintool-go/chaintool/evm/resolve"
+	"github.com/chaintool-go/chaintool/evm/simulate"
 	"github.com/chaintool-go/chaintool/internal/store"
 	"github.com/chaintool-go/chaintool/provider/history"
 	"github.com/chaintool-go/chaintool/vault"
+	"github.com/chaintool-go/chaintool/wallet"
 )
 
 // Version is stamped in by the release build.
@@ -33,13 +37,17 @@ const DefaultListen = "127.0.0.1:8747"
 type App struct {
 	Kit *action.Kit
 
-	Pool     *chain.Pool
-	Store    store.Store
-	Names    *names.Service
-	Resolver *resolve.Resolver
-	Builder  *call.Builder
-	Registry *registry.Service
-	Vault    *vault.Vault
+	Pool      *chain.Pool
+	Store     store.Store
+	Names     *names.Service
+	Resolver  *resolve.Resolver
+	Builder   *call.Builder
+	Explainer *explain.Explainer
+	Simulator *simulate.Simulator
+	Preparer  *prepare.Preparer
+	Registry  *registry.Service
+	Vault     *vault.Vault
+	Wallet    wallet.Submitter
 
 	closers []func() error
 }
@@ -93,6 +101,10 @@ func (a *App) wireEngine(cfg Config) (err error) {
 		return err
 	}
 	a.Builder = call.New(a.Resolver, a.Names)
+	a.Explainer = explain.New(a.Resolver, a.Names)
+	a.Simulator = simulate.New(a.Explainer)
+	a.Preparer = prepare.New(a.prepareOptions(cfg))
+	a.Wallet = wallet.Handoff{Preparer: a.Preparer, Account: cfg.Account}
 	if a.Registry, err = registry.New(registry.Options{Pool: a.Pool, Resolver: a.Resolver, Store: a.Store, Sources: cfg.Registries}); err != nil {
 		return err
 	}
@@ -126,6 +138,18 @@ func (c Config) resolveOptions(cache store.Store, known *names.Service) resolve.
 	return opts
 }
 
+func (a *App) prepareOptions(cfg Config) prepare.Options {
+	opts := prepare.Options{
+		Pool: a.Pool, Resolver: a.Resolver, Builder: a.Builder, Simulator: a.Simulator, Store: a.Store,
+		Account: cfg.Account, BaseURL: cfg.PublicURL,
+	}
+	if opts.BaseURL == nil {
+		opts.BaseURL = func() string { return "http://" + DefaultListen }
+		opts.Note = "To sign, run `chaintool open URL` with this link, or add --open: either serves the page until it is signed."
+	}
+	return opts
+}
+
 func (a *App) wireKit(cfg Config) (err error) {
 	offer := slices.Clone(cfg.Providers)
 	if len(cfg.Registries) > 0 || cfg.Vault.Identity != "" || len(cfg.Vault.Nillion.Nodes) > 0 {
@@ -139,7 +163,7 @@ func (a *App) wireKit(cfg Config) (err error) {
 
 // Issued reports whether this deployment, or one that shares its store, made a hand-off link.
 func (a *App) Issued(ctx context.Context, handoff string) bool {
-	return false
+	return a.Preparer.Issued(ctx, handoff)
 }
 
 // Close releases the stores and connections.

@@ -6,6 +6,8 @@ import (
 	"github.com/chaintool-go/chaintool/provider/contract"
 	"github.com/chaintool-go/chaintool/provider/history"
 	"github.com/chaintool-go/chaintool/provider/names"
+	"github.com/chaintool-go/chaintool/provider/prepare"
+	"github.com/chaintool-go/chaintool/provider/simulate"
 )
 
 // providers lists every built-in provider, in the order that a model should meet them.
@@ -13,9 +15,12 @@ func (a *App) providers(cfg Config) []action.Provider {
 	reads := contract.Options{Pool: a.Pool, Resolver: a.Resolver, Builder: a.Builder, Account: cfg.Account}
 	return []action.Provider{
 		contract.New(reads),
+		simulate.New(a.Pool, a.Builder, a.Simulator, cfg.Account),
+		prepare.New(a.Preparer),
 		names.New(a.Pool, a.Names),
 		contract.NewBatch(reads),
 		bytecode.New(),
+		prepare.Page(a.Preparer, a.Pool),
 		history.New(a.Vault),
 	}
 }

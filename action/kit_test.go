@@ -67,16 +67,17 @@ func TestInputIsNormalised(t *testing.T) {
 func TestBadInputNamesItsCause(t *testing.T) {
 	kit := kitOf(t, action.Options{})
 	for given, want := range map[string]string{
-		``:                              "address is required",
-		`[]`:                            "the input must be of type object",
-		`{"address":"a"} x`:             "not valid JSON",
-		`{"adress":"a"}`:                `unknown field "adress" (did you mean address)`,
-		`{"address":"a","wait":256}`:    "wait must be at most 255",
-		`{"address":"a","wait":1.5}`:    "wait must be a whole number",
-		`{"address":"a","args":[null]}`: "args[0] must be of type string",
-		`{"address":"a","before":[{}]}`: "before[0].to is required",
-		`{"address":"a","args":[[9007199254740993]]}`:                           "past 2^53",
-		`{"address":"a","args":[1e21]}`:                                         "past 2^53",
+		``: "address is required",
+		`{"args":[` + strings.Repeat("1,", action.MaxInputValues) + `1]}`: "more than 200000 values",
+		`[]`:                                          "the input must be of type object",
+		`{"address":"a"} x`:                           "not valid JSON",
+		`{"adress":"a"}`:                              `unknown field "adress" (did you mean address)`,
+		`{"address":"a","wait":256}`:                  "wait must be at most 255",
+		`{"address":"a","wait":1.5}`:                  "wait must be a whole number",
+		`{"address":"a","args":[null]}`:               "args[0] must be of type string",
+		`{"address":"a","before":[{}]}`:               "before[0].to is required",
+		`{"address":"a","args":[[9007199254740993]]}`: "past 2^53",
+		`{"address":"a","args":[1e21]}`:               "past 2^53",
 		`{"address":` + strings.Repeat("[", 99) + strings.Repeat("]", 99) + `}`: "nested more than 64 deep",
 		`{"address":"` + strings.Repeat("a", action.MaxInputBytes) + `"}`:       "larger than",
 	} {

@@ -22,6 +22,8 @@ import (
 const (
 	MaxInputBytes = 4 << 20
 	MaxInputDepth = 64
+	// MaxInputValues bounds the memory that parsing takes, which is far more for a value than for a byte.
+	MaxInputValues = 200_000
 )
 
 // maxExactNumber is the largest integer that no JSON library has rounded on the way here.
@@ -33,6 +35,10 @@ const maxExactNumber = 1<<53 - 1
 func (a *Action) Normalize(input json.RawMessage) (json.RawMessage, error) {
 	if len(input) > MaxInputBytes {
 		return nil, fault.New(fault.LimitExceeded, "Send less in one call.", "the input is larger than %d bytes", MaxInputBytes)
+	}
+	// Escapes count too: JSON text inside a string can spell its commas with them.
+	if bytes.Count(input, []byte(","))+bytes.Count(input, []byte("["))+bytes.Count(input, []byte(`\u00`)) > MaxInputValues {
+		return nil, fault.New(fault.LimitExceeded, "Send less in one call.", "the input holds more than %d values", MaxInputValues)
 	}
 	var value any
 	if len(bytes.TrimSpace(input)) > 0 {
@@ -63,10 +69,7 @@ func (a *Action) advice() string {
 }
 
 func fieldList(s *jsonschema.Schema) string {
-	names := s.PropertyOrder
-	if len(names) == 0 {
-		names = slices.Sorted(maps.Keys(s.Properties))
-	}
+	names := fieldsOf(s)
 	if len(names) == 0 {
 		return "no fields"
 	}
@@ -223,7 +226,7 @@ func conformObject(s *jsonschema.Schema, fields map[string]any, path string) (an
 
 func unknownField(s *jsonschema.Schema, path, name string) error {
 	hint := "the fields are " + fieldList(s)
-	if near := text.Nearest(name, slices.Sorted(maps.Keys(s.Properties)), 1); len(near) > 0 {
+	if near := text.Nearest(name, fieldsOf(s), 1); len(near) > 0 {
 		hint = "did you mean " + near[0]
 	}
 	return fmt.Errorf("unknown field %s (%s)", text.Quote(path+name, 80), hint)

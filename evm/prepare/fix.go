@@ -1,0 +1,209 @@
+package prepare
+
+import (
+	"bytes"
+	"context"
+	"math/big"
+	"slices"
+
+	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/common/math"
+
+	"github.com/chaintool-go/chaintool/evm/call"
+	"github.com/chaintool-go/chaintool/evm/explain"
+	"github.com/chaintool-go/chaintool/evm/fork"
+)
+
+// maxFixRounds bounds the simulations spent on a fix. A round finds one more allowance, or one reset.
+const maxFixRounds = 8
+
+// need is an allowance that the failing call seems to lack.
+type need struct {
+	grant
+	// reset is set for a token that refuses to change an allowance except from zero.
+	reset bool
+	// unsized is set while the amount is a guess: the contract looked at its allowance and gave up
+	// before it said how much it wanted.
+	unsized bool
+}
+
+// fixer searches for the approvals under which one failing step of a plan succeeds.
+type fixer struct {
+	*Preparer
+	failed *Plan
+	step   int
+	needs  []*need
+}
+
+// proposeFix sets result.Fix if exact approvals to the called contract or to Permit2 make the whole
+// sequence succeed within its bounds. before is the request's own.
+func (p *Preparer) proposeFix(ctx context.Context, result *Result, before []call.Spec) error {
+	failed := result.Plan
+	f := &fixer{Preparer: p, failed: failed, step: len(failed.Report.Trace.Txs) - 1}
+	if f.step < 0 || failed.Calls[f.step].To == nil || !f.learn(failed.Report.Trace.Txs[f.step].Root) {
+		return nil
+	}
+	for range maxFixRounds {
+		specs, owners := f.approvals()
+		if len(specs)+len(failed.Calls) > MaxCalls {
+			return nil
+		}
+		trial, err := f.try(ctx, specs)
+		if err != nil {
+			return err
+		}
+		txs := trial.Report.Trace.Txs
+		refused := slices.IndexFunc(txs[min(f.step, len(txs)):], func(tx fork.Tx) bool { return unsuccessful(tx.Root) })
+		switch at := f.step + len(specs); {
+		case refused >= 0 && refused < len(specs):
+			if owners[refused].reset {
+				return nil
+			}
+			owners[refused].reset = true
+		case at >= len(txs):
+			return nil
+		case f.learn(txs[at].Root):
+		default:
+			offer(result, trial.judge(), slices.Insert(slices.Clone(before), f.step, specs...))
+			return nil
+		}
+	}
+	return nil
+}
+
+func offer(result, fixed *Result, before []call.Spec) {
+	switch {
+	case fixed.OK:
+		result.Fix = &Fix{
+			Before:       before,
+			HumanSummary: fixed.HumanSummary,
+			AssetChanges: fixed.Simulation.AssetChanges,
+			Approvals:    fixed.Simulation.Approvals,
+			Risks:        fixed.Risks,
+		}
+		result.HumanSummary += " It lacks only an allowance: if the user agrees to the approval in fix.before, prepare again with that as before."
+	case fixed.Refusal.Code == BreaksExpect:
+		result.HumanSummary += " It lacks an allowance, but none is proposed, because with it " + fixed.Refusal.Reason + "."
+	}
+}
+
+// approvals returns the calls that meet the needs, and the need behind each call.
+func (f *fixer) approvals() (specs []call.Spec, owners []*need) {
+	// Twice a link's life, so that the allowance outlasts the link of the request that follows.
+	expires := max(f.failed.Report.Trace.Header.Time, uint64(f.opts.Now().Unix())) + 2*uint64(LinkLifetime.Seconds())
+	for _, n := range f.needs {
+		if n.reset {
+			specs, owners = append(specs, grant{permission: n.permission, amount: new(big.Int)}.spec(0)), append(owners, n)
+		}
+		specs, owners = append(specs, n.spec(expires)), append(owners, n)
+	}
+	return specs, owners
+}
+
+func (f *fixer) try(ctx context.Context, specs []call.Spec) (*Plan, error) {
+	calls := make([]*call.Call, len(specs))
+	for i, spec := range specs {
+		var err error
+		if calls[i], err = f.buildCall(ctx, f.failed.Client, spec, false); err != nil {
+			return nil, err
+		}
+	}
+	trial := *f.failed
+	trial.Calls = slices.Insert(slices.Clone(trial.Calls), f.step, calls...)
+	return &trial, f.simulate(ctx, &trial)
+}
+
+// learn updates the needs from a run of the failing step, and reports whether they changed.
+func (f *fixer) learn(root *fork.Frame) bool {
+	uses := f.uses(root)
+	changed := false
+	f.needs = slices.DeleteFunc(f.needs, func(n *need) bool {
+		unused := n.unsized && !unsuccessful(root) && !slices.ContainsFunc(uses, func(u *use) bool {
+			return u.permission == n.permission && u.pulled != nil
+		})
+		changed = changed || unused
+		return unused
+	})
+	anyRefused := slices.ContainsFunc(uses, func(u *use) bool { return u.refused })
+	for _, u := range uses {
+		i := slices.IndexFunc(f.needs, func(n *need) bool { return n.permission == u.permission })
+		switch {
+		case i < 0 && u.refused:
+			f.needs = append(f.needs, &need{grant: grant{permission: u.permission, amount: u.pulled}})
+		case i < 0 && u.pulled == nil && !anyRefused && unsuccessful(root):
+			f.needs = append(f.needs, &need{grant: grant{permission: u.permission, amount: math.MaxBig256}, unsized: true})
+		case i < 0 || u.pulled == nil || u.pulled.Cmp(f.needs[i].amount) == 0 && !f.needs[i].unsized:
+			continue
+		case !unsuccessful(root) || u.refused && u.pulled.Cmp(f.needs[i].amount) > 0:
+			f.needs[i].amount, f.needs[i].unsized = u.pulled, false
+		default:
+			continue
+		}
+		changed = true
+	}
+	return changed && len(f.needs) > 0
+}
+
+// use is what one run did with a permission.
+type use struct {
+	permission
+	// pulled sums the amounts asked for; it is nil where the allowance was only looked at.
+	pulled  *big.Int
+	refused bool
+}
+
+// uses finds where the called contract, or Permit2, reached for the sender's tokens.
+func (f *fixer) uses(root *fork.Frame) []*use {
+	sender, target := f.failed.From, *f.failed.Calls[f.step].To
+	var uses []*use
+	root.Walk(func(frame *fork.Frame) bool {
+		u, ok := useIn(frame, sender)
+		if !ok || u.spender != target && (u.spender != explain.Permit2Address() || u.inPermit2) {
+			return true
+		}
+		i := slices.IndexFunc(uses, func(seen *use) bool { return seen.permission == u.permission })
+		switch {
+		case i < 0:
+			uses = append(uses, u)
+		case u.pulled == nil:
+		case uses[i].pulled == nil:
+			uses[i] = u
+		default:
+			uses[i].pulled = new(big.Int).Add(uses[i].pulled, u.pulled)
+			uses[i].refused = uses[i].refused || u.refused
+		}
+		return true
+	})
+	return slices.DeleteFunc(uses, func(u *use) bool {
+		return u.pulled != nil && (u.pulled.BitLen() > 256 || u.inPermit2 && u.pulled.BitLen() > 160)
+	})
+}
+
+func useIn(frame *fork.Frame, sender common.Address) (*use, bool) {
+	if frame.Type != "CALL" && frame.Type != "STATICCALL" {
+		return nil, false
+	}
+	for _, pull := range []function{transferFrom, safeTransferFrom, safeTransferFromTo, burnFrom} {
+		if a := pull.args(frame.Input); a != nil && a[0] == sender {
+			amount := a[min(2, len(a)-1)].(*big.Int)
+			return &use{permission{token: frame.To, spender: frame.From}, amount, unsuccessful(frame)}, true
+		}
+	}
+	if a := permit2TransferFrom.args(frame.Input); a != nil && a[0] == sender && frame.To == explain.Permit2Address() {
+		// Once Permit2 has called the token, its own allowance was enough.
+		refused := frame.Error != "" && len(frame.Calls) == 0
+		return &use{permission{a[3].(common.Address), frame.From, true}, a[2].(*big.Int), refused}, true
+	}
+	if a := allowance.args(frame.Input); a != nil && a[0] == sender {
+		return &use{permission: permission{token: frame.To, spender: a[1].(common.Address)}}, true
+	}
+	return nil, false
+}
+
+// unsuccessful is true of a call that failed, and of a token call that returned false.
+func unsuccessful(frame *fork.Frame) bool {
+	if frame.Error != "" {
+		return true
+	}
+	return bytes.Equal(frame.Output, make([]byte, 32)) && (approve.args(frame.Input) != nil || transferFrom.args(frame.Input) != nil)
+}

@@ -1,0 +1,135 @@
+package prepare
+
+import (
+	"context"
+	"strconv"
+	"strings"
+
+	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/common/hexutil"
+
+	"github.com/chaintool-go/chaintool/evm/chain"
+	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/text"
+)
+
+// sighting is what outlives a pending transaction that the node later drops.
+type sighting struct {
+	From  common.Address
+	Nonce uint64
+	// Head is the chain's height when it was seen.
+	Head uint64
+}
+
+// whereabouts is where one hash stands. State is Pending, Mined, Failed, Replaced or Unknown.
+type whereabouts struct {
+	hash    common.Hash
+	state   string
+	tx      *chain.Transaction
+	receipt *chain.Receipt
+	// replacement took the nonce; it is nil if the node no longer has the state to find it.
+	replacement *chain.Transaction
+}
+
+func parseHash(s string) (common.Hash, error) {
+	var hash common.Hash
+	if hash.UnmarshalText([]byte(strings.TrimSpace(s))) != nil {
+		return hash, fault.New(fault.InvalidInput, "Give 0x and 64 hex digits.", "%s is not a transaction hash", text.Quote(s, 80))
+	}
+	return hash, nil
+}
+
+func (p *Preparer) clientOf(ctx context.Context, l *link) (*chain.Client, error) {
+	return p.opts.Pool.Client(ctx, strconv.FormatUint(l.ChainID, 10))
+}
+
+func batch(ctx context.Context, client *chain.Client, requests ...chain.Request) error {
+	if err := client.Batch(ctx, requests); err != nil {
+		return err
+	}
+	for _, r := range requests {
+		if r.Err != nil {
+			return r.Err
+		}
+	}
+	return nil
+}
+
+func (p *Preparer) locate(ctx context.Context, client *chain.Client, hash common.Hash) (whereabouts, error) {
+	w := whereabouts{hash: hash, state: Unknown}
+	var head hexutil.Uint64
+	if err := batch(ctx, client,
+		chain.Request{Method: "eth_blockNumber", Result: &head},
+		chain.Request{Method: "eth_getTransactionByHash", Params: []any{hash}, Result: &w.tx},
+		chain.Request{Method: "eth_getTransactionReceipt", Params: []any{hash}, Result: &w.receipt},
+	); err != nil {
+		return w, err
+	}
+	on, err := client.Chain(ctx)
+	if err != nil {
+		return w, err
+	}
+	var seen sighting
+	known := p.load(ctx, seenKey(on.ID, hash), &seen)
+	switch {
+	case w.receipt != nil && w.tx != nil:
+		if w.state = Failed; w.receipt.Success {
+			w.state = Mined
+		}
+	case w.receipt != nil || w.tx != nil:
+		// With only one of the two, the answers came from nodes at different heights.
+		w.state = Pending
+		if w.tx != nil && !known {
+			p.save(ctx, seenKey(on.ID, hash), sighting{w.tx.From, w.tx.Nonce, uint64(head)})
+		}
+	case known:
+		return replaced(ctx, client, w, seen, uint64(head))
+	}
+	return w, nil
+}
+
+// replaced decides the fate of a transaction that was pending and that the node no longer has.
+func replaced(ctx context.Context, client *chain.Client, w whereabouts, seen sighting, head uint64) (whereabouts, error) {
+	count, err := nonceAt(ctx, client, seen.From, head)
+	if err != nil || count <= seen.Nonce {
+		return w, err
+	}
+	w.replacement, err = findByNonce(ctx, client, seen.From, seen.Nonce, max(seen.Head, 1)-1, head)
+	if w.state = Replaced; w.replacement != nil && w.replacement.Hash == w.hash {
+		w.state, w.replacement = Pending, nil // mined, but not yet indexed
+	}
+	return w, err
+}
+
+func nonceAt(ctx context.Context, client *chain.Client, account common.Address, block uint64) (uint64, error) {
+	var count chain.Quantity
+	err := client.Call(ctx, &count, "eth_getTransactionCount", account, chain.AtNumber(block))
+	return count.Uint64(), err
+}
+
+// findByNonce returns the transaction that used a nonce in a block above after and up to head, by
+// bisection, since nodes have no index by nonce. It is nil when that block's state is pruned.
+func findByNonce(ctx context.Context, client *chain.Client, account common.Address, nonce, after, head uint64) (*chain.Transaction, error) {
+	for after+1 < head {
+		middle := after + (head-after)/2
+		count, err := nonceAt(ctx, client, account, middle)
+		switch {
+		case err != nil && !chain.Pruned(err):
+			return nil, err
+		case err == nil && count > nonce:
+			head = middle
+		default:
+			after = middle
+		}
+	}
+	var block chain.Block
+	if err := client.Call(ctx, &block, "eth_getBlockByNumber", chain.AtNumber(head), true); err != nil {
+		return nil, err
+	}
+	for i, tx := range block.Transactions {
+		if tx.From == account && tx.Nonce == nonce {
+			return &block.Transactions[i], nil
+		}
+	}
+	return nil, nil
+}
