@@ -16,6 +16,7 @@ import (
 	"github.com/chaintool-go/chaintool/evm/chain"
 	"github.com/chaintool-go/chaintool/evm/explain"
 	"github.com/chaintool-go/chaintool/evm/fork"
+	"github.com/chaintool-go/chaintool/evm/resolve"
 	"github.com/chaintool-go/chaintool/evm/simulate"
 	"github.com/chaintool-go/chaintool/fault"
 )
@@ -89,7 +90,7 @@ func (p *provider) simulate(ctx context.Context, in Input) (*Output, error) {
 	for i, c := range calls {
 		messages[i] = fork.Message{From: from, To: c.To, Data: c.Data, Value: c.Value}
 		conversions = append(conversions, c.Conversions...)
-		if c.Function != nil {
+		if c.Function != nil && c.Function.Confidence == resolve.Supplied {
 			options.Known = append(options.Known, c.Function.Entry)
 		}
 	}
