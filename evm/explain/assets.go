@@ -181,12 +181,15 @@ type misreport struct {
 
 func (e *explanation) misreport(c change) misreport {
 	write := func(n *big.Int) string { return sign(n) + e.amount(c.standard, c.token, c.id, n) }
+	sentence := fmt.Sprintf("The events of %s claim %s for %s, but the balance changes by %s.", c.token.Hex(), write(c.claimed), c.holder.Hex(), write(c.delta))
+	if c.claimed.Sign() == 0 {
+		sentence = fmt.Sprintf("The balance of %s changes by %s, which no event of %s announces.", c.holder.Hex(), write(c.delta), c.token.Hex())
+	}
 	return misreport{
-		holder:  c.holder,
-		against: fallsShort(c.delta, c.claimed, c.standard),
-		void:    c.delta.Sign() == 0,
-		sentence: fmt.Sprintf("The events of %s claim %s for %s, but the balance changes by %s.",
-			c.token.Hex(), write(c.claimed), c.holder.Hex(), write(c.delta)),
+		holder:   c.holder,
+		against:  fallsShort(c.delta, c.claimed, c.standard),
+		void:     c.delta.Sign() == 0,
+		sentence: sentence,
 	}
 }
 

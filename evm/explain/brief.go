@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/chaintool-go/chaintool/evm/abi"
 )
@@ -46,7 +47,7 @@ func (r *Report) Brief(full bool) *Report {
 
 	b.Events, b.Calls, b.StateDiff = nil, nil, nil
 	left := max(ordinaryBytes-size(b), 1600)
-	b.Events = fit(&b, "events", shortEvents(r.Events, left*2/5), left*3/4)
+	b.Events = fit(&b, "events", shortEvents(r.Events, left*2/5), left*9/10)
 	left -= size(b.Events)
 	b.Calls = b.prune(r.Calls, left*3/5, shortCall)
 	left -= size(b.Calls)
@@ -138,11 +139,14 @@ func shortEvents(events []Event, room int) []Event {
 	return short
 }
 
+// shortDiff puts the variables that have names first.
 func shortDiff(changes []StateChange) []StateChange {
 	short := make([]StateChange, len(changes))
 	for i, c := range changes {
 		short[i] = StateChange{Address: c.Address, Text: c.Text}
 	}
+	named := func(c StateChange) bool { return !strings.HasPrefix(c.Text, "slot ") }
+	slices.SortStableFunc(short, func(a, b StateChange) int { return rank(named(a)) - rank(named(b)) })
 	return short
 }
 

@@ -60,7 +60,7 @@ func (e *explanation) decodeCall(f *fork.Frame) *Call {
 		c.Text = "selfdestruct"
 	case len(f.Input) == 0:
 		c.Text = "no calldata"
-	case isSmall(wordOf(f.To)) && e.runsNoCode(f.To):
+	case isPrecompile(f.To) && len(e.run.Code[f.To]) == 0:
 		c.Text, c.Input = precompileName(f.To), Hex(f.Input)
 	default:
 		decoded = e.decodeFunction(f, c)
@@ -126,7 +126,7 @@ func precompileName(a common.Address) string {
 	if name, ok := names[a.Big().Uint64()]; ok {
 		return name + " precompile"
 	}
-	return "precompile or empty account"
+	return "precompile"
 }
 
 func (e *explanation) events() {

@@ -29,8 +29,8 @@ type controls struct {
 
 func (e *explanation) control() {
 	c := &controls{explanation: e}
-	for _, change := range e.run.Storage {
-		c.fromStorage(change)
+	for i, change := range e.run.Storage {
+		c.fromStorage(change, e.places[i])
 	}
 	c.fromGetters()
 	for _, n := range slices.Backward(e.notices) {
@@ -87,14 +87,13 @@ const (
 	safeThresholdSlot = 4
 )
 
-func (c *controls) fromStorage(s fork.SlotChange) {
+func (c *controls) fromStorage(s fork.SlotChange, p place) {
 	before, after := addressIn(s.Before), addressIn(s.After)
 	if slot, known := controlSlots()[s.Slot]; known {
 		c.replace(slot.kind, s.Address, before, after)
 		return
 	}
 	// Whatever the slot, if it held the code that just ran, it is the implementation's.
-	p := locate(c.run.Preimages, s.Slot)
 	if len(p.steps) == 0 && looksLikeAddress(s.Before) && slices.Contains(c.delegates[s.Address], before) {
 		c.replace(ControlImplementation, s.Address, before, after)
 		return
@@ -102,12 +101,12 @@ func (c *controls) fromStorage(s fork.SlotChange) {
 	if !c.safes[s.Address] || !isSmall(p.base) {
 		return
 	}
-	members, _ := p.keys()
+	members, _ := p.asAddresses()
 	joins, leaves := s.Before == common.Hash{}, s.After == common.Hash{}
 	switch variable := p.base.Big().Uint64(); {
 	case variable == safeThresholdSlot && len(p.steps) == 0:
 		c.add(controlKey{kind: ControlSafeThreshold, contract: s.Address}, &Control{From: s.Before.Big().String(), To: s.After.Big().String()})
-	case len(members) != 1 || !joins && !leaves: // the linked list was only rewired
+	case len(members) != 1 || members[0] == common.HexToAddress("0x1") || !joins && !leaves: // the linked list was only rewired
 	case variable == safeOwnersSlot:
 		c.member(controlKey{kind: ControlSafeOwner, contract: s.Address, subject: members[0]}, joins)
 	case variable == safeModulesSlot:

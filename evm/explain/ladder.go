@@ -121,7 +121,7 @@ func (l *ladder) lookUp(ctx context.Context, resolver *resolve.Resolver, walk fu
 
 // runsNoCode is true of precompiles and plain accounts, whose input is no function call.
 func (s *survey) runsNoCode(a common.Address) bool {
-	return s.codeless(a) || isSmall(wordOf(a)) && len(s.run.Code[a]) == 0 && s.run.Source == fork.Local
+	return s.codeless(a) || isPrecompile(a) && len(s.run.Code[a]) == 0
 }
 
 // candidate is a declaration that may fit some data.

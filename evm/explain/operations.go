@@ -68,7 +68,7 @@ func (e *explanation) directCalls() {
 			if (f == tx.Root || accounts[f.From]) && returnedFalse(f) {
 				e.report.ReturnedFalse, e.report.facts.refuser = true, f.To
 			}
-			if f == tx.Root && f.Type == "CALL" && len(f.Input) >= 4 && len(f.Output) == 0 && e.codeless(f.To) && !isSmall(wordOf(f.To)) {
+			if f == tx.Root && f.Type == "CALL" && len(f.Input) >= 4 && len(f.Output) == 0 && e.codeless(f.To) && !isPrecompile(f.To) {
 				e.report.NoCode, e.report.facts.empty = true, f.To
 			}
 			return len(accounts) > 0

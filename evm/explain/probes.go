@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"math/big"
 
 	"github.com/ethereum/go-ethereum/common"
@@ -39,7 +40,12 @@ func (s *survey) probes() []fork.Probe {
 	}
 	for _, key := range s.grants.keys {
 		add(key.owner, key.probe())
-		if g := s.grants.values[key]; key.kind == ERC721 {
+		g := s.grants.values[key]
+		// Any call to the spender makes the run fetch its code.
+		if spender := cmp.Or(key.spender, g.spender); spender != (common.Address{}) && s.unseen(spender) {
+			add(key.owner, fork.Probe{To: spender})
+		}
+		if key.kind == ERC721 {
 			s.token(key.token).ids.set(key.id, true)
 		} else if key.kind != Operator && positive(g.set) && !IsUnlimited(g.set) {
 			add(key.owner, selTotalSupply.probe(key.token))
@@ -64,6 +70,11 @@ func (s *survey) probes() []fork.Probe {
 	units := s.unitProbes()
 	first := min(len(units), maxUnitProbes)
 	return append(append(append(own, units[:first]...), rest...), units[first:]...)
+}
+
+func (s *survey) unseen(a common.Address) bool {
+	_, seen := s.run.Code[a]
+	return !seen
 }
 
 func (s *survey) unitProbes() []fork.Probe {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/big"
 	"slices"
+	"strings"
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
@@ -73,7 +74,7 @@ func (e *explanation) cause(f *fork.Frame) *Revert {
 		outer := e.failure(f.To, f.Output, f.Error)
 		r.Outer = outer.Reason
 		r.Reason += " (passed on as " + outer.Reason + ")"
-		r.phrase = "error " + outer.phrase + ", after " + r.phrase
+		r.phrase = outer.phrase + ", caused by " + r.phrase
 	}
 	return r
 }
@@ -146,7 +147,14 @@ func decodeFailure(data []byte, halt string, candidates []candidate) *Revert {
 			r.Reason = fmt.Sprintf("panic 0x%02x: %s", code, panicMeaning(code))
 			r.phrase = r.Reason
 		default:
-			r.Reason = Name(c.Entry) + "(" + Line(r.Args) + ")"
+			args := make([]string, len(r.Args))
+			for i, arg := range r.Args {
+				args[i] = strings.TrimPrefix(arg.Name+": "+arg.Text(), ": ")
+			}
+			r.Reason = text.Clean(Name(c.Entry)+"("+strings.Join(args, ", ")+")", maxReason)
+			if c.Name == "" {
+				r.Reason = "unnamed error " + r.Reason
+			}
 			r.phrase = text.Quote(r.Reason, maxReason)
 		}
 		break

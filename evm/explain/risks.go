@@ -134,8 +134,10 @@ func RecipientRisks(asset, recipient, amount string) []Risk {
 		return []Risk{NewRisk(High, RiskLostRecipient, "%s would go to the token's own contract, %s, where tokens are usually lost for good.", amount, recipient)}
 	case to == common.Address{}:
 		return []Risk{NewRisk(High, RiskLostRecipient, "%s would go to the zero address and be lost for good.", amount)}
+	case isPrecompile(to):
+		return []Risk{NewRisk(High, RiskLostRecipient, "%s would go to %s, a system address for which nobody has a key.", amount, recipient)}
 	case isSmall(wordOf(to)):
-		return []Risk{NewRisk(High, RiskLostRecipient, "%s would go to %s, a burn or system address for which nobody has a key.", amount, recipient)}
+		return []Risk{NewRisk(Info, RiskLostRecipient, "%s would go to %s, a burn address for which nobody has a key.", amount, recipient)}
 	default:
 		return nil
 	}
@@ -278,12 +280,18 @@ func (j *judge) funds(sender common.Address, fee *Fee) {
 	if fee == nil || j.Trace == nil || j.Trace.Sender.Balance == nil || len(j.Trace.Txs) == 0 || j.Trace.Txs[0].From != sender {
 		return
 	}
+	if IsContract(j.Trace.Code[sender]) { // whoever submits for a Safe pays its gas
+		return
+	}
 	// Coin that an earlier call brings in pays for a later one, but a call cannot pay its own way.
 	balance := new(big.Int).Set(j.Trace.Sender.Balance)
 	need := number(fee.Total)
 	for i, tx := range j.Trace.Txs {
 		if tx.Value != nil {
 			need.Add(need, tx.Value)
+		}
+		if tx.GasLimit > tx.GasUsed { // a node takes the whole limit first, and refunds the rest
+			need.Add(need, new(big.Int).Mul(number(fee.GasPrice), new(big.Int).SetUint64(tx.GasLimit-tx.GasUsed)))
 		}
 		tx.Root.Walk(func(f *fork.Frame) bool {
 			stands := f.Error == "" && i < len(j.Trace.Txs)-1

@@ -166,6 +166,11 @@ func looksLikeAddress(word common.Hash) bool {
 
 func isSmall(word common.Hash) bool { return [24]byte(word[:24]) == [24]byte{} }
 
+// isPrecompile covers the addresses that Ethereum and its rollups keep for built-in code.
+func isPrecompile(a common.Address) bool {
+	return [18]byte(a[:18]) == [18]byte{} && a[18] <= 1 && a != common.Address{}
+}
+
 func positive(n *big.Int) bool { return n != nil && n.Sign() > 0 }
 
 // Permit2Address returns where Uniswap's Permit2 lives on the chains that have it.

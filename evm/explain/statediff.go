@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"math/big"
 	"slices"
@@ -30,8 +31,8 @@ type slotKey struct {
 // a verified layout, and the keys that were hashed to find it.
 func (e *explanation) stateDiff() {
 	getters, layouts := e.getterSlots(), map[common.Address]*layout{}
-	for _, s := range e.run.Storage[:min(len(e.run.Storage), maxDecoded)] {
-		p := locate(e.run.Preimages, s.Slot)
+	for i, s := range e.run.Storage[:min(len(e.run.Storage), maxDecoded)] {
+		p := e.places[i]
 		var variables []variable
 		if fixed, ok := controlSlots()[s.Slot]; ok {
 			variables = []variable{{name: fixed.label, before: wordText(s.Before), after: wordText(s.After)}}
@@ -71,9 +72,17 @@ func stateChange(s fork.SlotChange, variables []variable) StateChange {
 
 func shorten(s string) string {
 	if strings.HasPrefix(s, "0x") {
-		return abridge(s)
+		return abridge("0x" + trimWord(s[2:]))
 	}
 	return s
+}
+
+// trimWord drops the leading zeros of a whole word, which would else be all that is left of it.
+func trimWord(digits string) string {
+	if len(digits) == 2*common.HashLength {
+		return cmp.Or(strings.TrimLeft(digits, "0"), "0")
+	}
+	return digits
 }
 
 // getterSlots finds the slots that hold just what a probe returned, before and after.

@@ -145,7 +145,7 @@ func (s *summary) account(account string) {
 	who := s.subject(account)
 	switch {
 	case len(out) > 0 && len(in) > 0:
-		s.say("%s %s %s and %s %s", who, s.verb("pay", "paid"), List(out), s.verb("receive", "received"), List(in))
+		s.say("%s %s %s and %s %s", who, s.verb("pay", "paid"), List(out), strings.TrimPrefix(s.verb("receive", "received"), "would "), List(in))
 	case len(out) == 1:
 		s.say("%s %s %s%s", who, s.verb("send", "sent"), out[0], s.destination(lost))
 	case len(out) > 0:

@@ -26,6 +26,8 @@ type survey struct {
 	// notices are the standard events that concern control and inner operations.
 	notices []notice
 
+	// places has the place of each of the run's changed slots.
+	places    []place
 	tokens    ordered[common.Address, *tokenSigns]
 	written   ordered[common.Address, bool]
 	delegates map[common.Address][]common.Address

@@ -1,7 +1,11 @@
 package explain
 
 import (
+	"slices"
+
 	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/core/vm"
+	"github.com/ethereum/go-ethereum/crypto"
 	"github.com/holiman/uint256"
 )
 
@@ -84,12 +88,83 @@ func (p place) keys() (addresses []common.Address, others []common.Hash) {
 	return addresses, others
 }
 
+// asAddresses reads every key as an address, if each can be one.
+func (p place) asAddresses() (addresses []common.Address, ok bool) {
+	for _, s := range p.steps {
+		if len(s.key) != 32 || [12]byte(s.key) != [12]byte{} || common.Hash(s.key) == (common.Hash{}) {
+			return nil, false
+		}
+		addresses = append(addresses, common.Address(s.key[12:]))
+	}
+	return addresses, true
+}
+
+// locateWrites finds the place of each changed slot. An optimiser works out the slot of a constant
+// key in advance, so that the run never hashes it; those are found by hashing the addresses in the
+// code with the mappings that the run did use.
+func (s *survey) locateWrites() {
+	const maxGuesses = 4096
+	var orphans ordered[common.Address, []int]
+	bases := map[common.Address][]common.Hash{}
+	for i, change := range s.run.Storage {
+		p, contract := locate(s.run.Preimages, change.Slot), change.Address
+		s.places = append(s.places, p)
+		if len(p.steps) == 0 && !isSmall(change.Slot) {
+			orphans.set(contract, append(orphans.values[contract], i))
+		} else if known := bases[contract]; len(p.steps) > 0 && !p.packed && len(known) < 4 && !slices.Contains(known, p.base) {
+			bases[contract] = append(known, p.base)
+		}
+	}
+	guesses := map[common.Hash][]byte{}
+	for _, contract := range orphans.keys {
+		if len(bases[contract]) == 0 || len(guesses) > maxGuesses {
+			continue
+		}
+		for _, key := range s.constantAddresses(contract) {
+			for _, base := range bases[contract] {
+				input := slices.Concat(key[:], base[:])
+				guesses[crypto.Keccak256Hash(input)] = input
+			}
+		}
+		for _, i := range orphans.values[contract] {
+			s.places[i] = locate(guesses, s.run.Storage[i].Slot)
+		}
+	}
+}
+
+// constantAddresses returns the burn address, and what a contract's code pushes as 20 bytes.
+func (s *survey) constantAddresses(contract common.Address) []common.Hash {
+	found := []common.Hash{common.HexToHash("0xdead")}
+	for _, a := range append([]common.Address{contract}, s.delegates[contract]...) {
+		code := s.run.Code[a]
+		for pc := 0; pc < len(code)-20 && len(found) < 64; pc++ {
+			op := vm.OpCode(code[pc])
+			if op == vm.PUSH20 {
+				if key := common.BytesToHash(code[pc+1 : pc+21]); !slices.Contains(found, key) {
+					found = append(found, key)
+				}
+			}
+			if op.IsPush() {
+				pc += int(op - vm.PUSH0)
+			}
+		}
+	}
+	return found
+}
+
 // readWrites suspects what the storage writes point at, since a contract need not emit any event.
 func (s *survey) readWrites() {
-	for _, change := range s.run.Storage {
+	s.locateWrites()
+	for i, change := range s.run.Storage {
 		contract := change.Address
 		s.written.set(contract, true)
-		addresses, others := locate(s.run.Preimages, change.Slot).keys()
+		addresses, others := s.places[i].keys()
+		// In a fungible token's mappings even a small number is an address, such as 0x…dEaD.
+		if len(others) > 0 && s.declares(contract, selTransfer) && !s.declares(contract, selOwnerOf) {
+			if all, ok := s.places[i].asAddresses(); ok {
+				addresses, others = all, nil
+			}
+		}
 		switch {
 		case len(addresses) == 0 && len(others) == 0:
 			for _, getter := range []selector{selOwner, selPendingOwner, selAdmin} {

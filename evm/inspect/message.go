@@ -1,0 +1,196 @@
+package inspect
+
+import (
+	"context"
+	"math/big"
+	"strings"
+
+	"github.com/ethereum/go-ethereum/common"
+
+	"github.com/chaintool-go/chaintool/evm/abi"
+	"github.com/chaintool-go/chaintool/evm/explain"
+	"github.com/chaintool-go/chaintool/evm/fork"
+	"github.com/chaintool-go/chaintool/internal/text"
+)
+
+// Message is typed data as a reply shows it: only the fields that are signed.
+type Message struct {
+	PrimaryType string      `json:"primaryType"`
+	Standard    string      `json:"standard"`
+	Digest      string      `json:"digest"`
+	Domain      []abi.Value `json:"domain"`
+	Message     []abi.Value `json:"message"`
+	// Unsigned names the fields that are present but not signed.
+	Unsigned []string `json:"unsigned,omitempty"`
+}
+
+// TypedData explains an EIP-712 message.
+func (in *Inspector) TypedData(ctx context.Context, scope Scope, t *TypedData) (*Explanation, error) {
+	r := in.begin(KindTypedData, scope)
+	room := 2 << 10
+	if scope.Full {
+		room = 64 << 10
+	}
+	r.out.TypedData = &Message{
+		PrimaryType: t.PrimaryType, Standard: string(t.Kind), Digest: t.Digest.Hex(), Unsigned: t.Unsigned,
+		Domain: explain.Bounded(t.Domain, 1<<10), Message: explain.Bounded(t.Message, room),
+	}
+	if err := r.checkChain(ctx, t.ChainID, "message"); err != nil {
+		return nil, err
+	}
+	var err error
+	switch {
+	case t.Kind == SafeTx:
+		err = r.safeTx(ctx, t)
+	case t.Understood:
+		err = r.permits(ctx, t)
+	default:
+		err = r.generic(ctx, t)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if len(t.Unsigned) > 0 {
+		quoted := make([]string, len(t.Unsigned))
+		for i, name := range t.Unsigned {
+			quoted[i] = text.Quote(name, 48)
+		}
+		r.risk(explain.Medium, RiskUnsignedFields, "Fields that the types do not declare are not signed and have no effect, though a wallet may show them: %s.", explain.List(quoted))
+	}
+	return r.finish(), nil
+}
+
+func (r *reading) permits(ctx context.Context, t *TypedData) error {
+	contracts, spenders := []common.Address{}, []common.Address{}
+	for _, p := range t.Permits {
+		contracts, spenders = append(contracts, p.Token), append(spenders, p.Spender)
+	}
+	if err := r.learn(ctx, contracts, spenders); err != nil {
+		return err
+	}
+	kind := explain.ERC20
+	if t.Kind == Permit2Allowance || t.Kind == Permit2Transfer {
+		if kind = explain.Permit2; *t.VerifyingContract != explain.Permit2Address() {
+			r.risk(explain.Medium, RiskFalsePermit2, "The message has Permit2's form but is for %s, which is not Uniswap's Permit2, so it may mean something else.", t.VerifyingContract.Hex())
+		}
+	}
+	var phrases []string
+	for _, p := range t.Permits {
+		if p.Owner == (common.Address{}) {
+			p.Owner = orZero(r.From)
+		} else if r.From != nil && p.Owner != *r.From {
+			r.risk(explain.Medium, RiskOtherSigner, "The message is about the tokens of %s, not those of %s.", p.Owner.Hex(), r.From.Hex())
+		}
+		if r.codeless(p.Token) {
+			r.risk(explain.Medium, explain.RiskNoCode, "There is no contract at the token's address, %s, on this chain.", p.Token.Hex())
+		}
+		phrases = append(phrases, r.permit(t.Kind, grant{p, kind}))
+	}
+	if len(t.Permits) == 0 {
+		r.say("this permit names no token, and grants nothing")
+		return nil
+	}
+	deadline := t.Permits[0].Deadline
+	r.say("signing this message %s. No transaction of the signer's is needed: whoever has the signature can use it, %s", explain.List(phrases), explain.Until(deadline))
+	r.risk(explain.Info, RiskPermit, "This signature costs no gas, but it has the force of a transaction.")
+	if deadline < uint64(r.now.Unix()) {
+		r.risk(explain.Info, RiskExpired, "Its deadline has passed.")
+	}
+	if strings.Contains(t.PrimaryType, "Witness") {
+		r.unknown("The message also binds a witness, whose terms only the spender's code enforces.")
+	}
+	return nil
+}
+
+// permit judges one permit, and words it to follow "signing this message".
+func (r *reading) permit(kind MessageKind, g grant) string {
+	if kind == ERC3009 {
+		t := r.token(g.Token)
+		r.asked = append(r.asked, explain.RecipientRisks(g.Token.Hex(), g.Spender.Hex(), t.Amount(g.Amount))...)
+		if t.LookAlike != "" {
+			r.asked = append(r.asked, explain.LookAlikeRisk(g.Token.Hex(), t.LookAlike))
+		}
+		return "authorises one transfer of " + t.Amount(g.Amount) + " from " + g.Owner.Hex() + " to " + g.Spender.Hex()
+	}
+	a := r.approval(g)
+	r.out.Approvals, r.asked = append(r.out.Approvals, a), append(r.asked, a.Risks()...)
+	switch {
+	case kind == Permit2Transfer:
+		return "lets " + a.Spender + " take " + a.Formatted + " once, through Permit2"
+	case a.Revoked:
+		return "revokes " + a.Phrase()
+	default:
+		return "approves " + a.Phrase()
+	}
+}
+
+// safeTx explains the transaction that an owner consents to, and simulates it as the Safe's own call.
+func (r *reading) safeTx(ctx context.Context, t *TypedData) error {
+	m, safe := t.message, *t.VerifyingContract
+	root := plainCalls(&node{to: safe}, m)[0]
+	r.From = &safe
+	r.say("signing this message consents to transaction %s of the Safe %s", m.number("nonce"), safe.Hex())
+	if m.number("gasPrice").Sign() > 0 {
+		r.risk(explain.High, RiskGasRefund, "The Safe would also pay %s base units of %s for each unit of gas to %s, which can drain it.",
+			m.number("gasPrice"), addressOr(m.address("gasToken"), "the chain's coin"), addressOr(m.address("refundReceiver"), "whoever submits it"))
+	}
+
+	calls := []*node{root}
+	if batch, left := *root, maxNodes; root.delegate && explain.IsMultiSend(root.to) {
+		unwrap(&batch, 0, &left)
+		if len(batch.children) > 0 && batch.unread == "" && batch.match.Name == "multiSend" {
+			calls = batch.children
+		}
+	}
+	var messages []fork.Message
+	for _, c := range calls {
+		if c.delegate || len(calls) > fork.MaxMessages {
+			r.notSimulated("it takes a delegatecall or more calls than a simulation does")
+			messages = nil
+			break
+		}
+		messages = append(messages, fork.Message{From: safe, To: &c.to, Data: c.data, Value: c.value})
+	}
+	return r.explainCalls(ctx, root, messages, nil)
+}
+
+// generic says what can be said of a message of no known standard.
+func (r *reading) generic(ctx context.Context, t *TypedData) error {
+	where := "no contract in particular"
+	if t.VerifyingContract != nil {
+		where = "the contract " + t.VerifyingContract.Hex()
+		if err := r.learn(ctx, []common.Address{*t.VerifyingContract}, nil); err != nil {
+			return err
+		}
+		if r.codeless(*t.VerifyingContract) {
+			r.unknown("There is no contract at %s on this chain.", t.VerifyingContract.Hex())
+		}
+	}
+	r.say("this is a message of type %s for %s. It follows no standard that we know, so what it authorises is up to whoever receives it", text.Quote(t.PrimaryType, 64), where)
+	r.risk(explain.Medium, RiskUnknownMessage, "A signed message can authorise transfers, orders or log-ins, and we cannot tell which this does. Sign only if you trust the site and recognise every field.")
+
+	// Many permits depart from the standards by a field or two.
+	m := t.message
+	spender, isPermit := m["spender"].(common.Address)
+	for _, name := range []string{"value", "amount"} {
+		if n, ok := m[name].(*big.Int); ok && isPermit && explain.IsUnlimited(n) {
+			r.risk(explain.High, explain.RiskUnlimitedApproval, "It names a spender, %s, and an unlimited amount, as an unlimited approval does.", spender.Hex())
+		}
+	}
+	if operator, ok := m["operator"].(common.Address); ok && m["approved"] == true {
+		r.risk(explain.High, explain.RiskOperatorApproval, "It names an approved operator, %s, as an approval of a whole collection does.", operator.Hex())
+	}
+	if offerer, ok := m["offerer"].(common.Address); ok && len(m.list("offer")) > 0 && m["consideration"] != nil && !pays(m.list("consideration"), offerer) {
+		r.risk(explain.High, explain.RiskNothingBack, "It has the form of a Seaport order that gives away assets of %s with nothing coming back.", offerer.Hex())
+	}
+	return nil
+}
+
+func pays(consideration []record, account common.Address) bool {
+	for _, item := range consideration {
+		if item.address("recipient") == account && item.number("endAmount").Sign() > 0 {
+			return true
+		}
+	}
+	return false
+}
