@@ -50,7 +50,7 @@ func Record(v *vault.Vault, log *slog.Logger) action.Middleware {
 			addOutcome(&record, a, output, err)
 			// The caller may have gone, but what was sent was sent.
 			if _, failure := history.Add(context.WithoutCancel(ctx), bounded(record)); failure != nil {
-				log.Warn("a call was not added to the history", "action", a.Name, "cause", fault.From(failure).Message)
+				log.Error("a call was not added to the history", "action", a.Name, "cause", fault.From(failure).Message)
 			}
 			return output, err
 		}
