@@ -179,7 +179,7 @@ func TestFixProposesTheExactApproval(t *testing.T) {
 		"a reset":   {with(take("take(address,uint256)", strict, 70), "from", deployer), []string{step(strict, taker, 0), step(strict, taker, 70)}},
 		"Permit2":   {take("takeByPermit2(address,uint160)", w.usd6, 70), []string{step(permit2, w.usd6, taker, 70), step(w.usd6, permit2, 70)}},
 		"after the caller's own steps": {
-			with(take("take(address,uint256)", dai, 7), "before", []input{{"to": w.bob, "value": "1"}}),
+			with(take("take(address,uint256)", dai, 7), "before", []input{{"to": w.bob.Hex(), "value": "1"}}),
 			[]string{step(w.bob), step(dai, taker, 7)},
 		},
 		"two tokens": {
