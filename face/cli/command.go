@@ -57,6 +57,8 @@ func (c *actionCommand) define(cmd *cobra.Command) {
 		schema, name := a.Schema().Properties[field], flagName(field)
 		help := strings.ReplaceAll(cmp.Or(schema.Description, usualMeaning(field)), "`", "'")
 		switch {
+		case field == "detail":
+			cmd.Flags().String(name, "", `"full" or "brief" (default full, and brief with --json)`)
 		case slices.Contains(positional(a), field+"..."):
 			cmd.Flags().String(name, "", "all of "+strings.ToUpper(name)+" as one `JSON` array or object")
 		case schema.Type == "boolean":
@@ -88,6 +90,10 @@ func (c *actionCommand) run(cmd *cobra.Command, args []string) error {
 	}
 	if err := c.addPositional(cmd, fields, unshield(args)); err != nil {
 		return err
+	}
+	// Replies are short to save a model's tokens. People want the whole call tree, and scripts the whole value.
+	if !c.env.json && fields["detail"] == nil && slices.Contains(c.action.Fields(), "detail") {
+		fields["detail"] = "full"
 	}
 	input, err := json.Marshal(fields)
 	if err != nil {
@@ -156,7 +162,7 @@ func usualMeaning(field string) string {
 		"block":    "number, hash or tag",
 		"calldata": "hex, or @FILE",
 		"value":    `coin to send, such as "0.1 ether"`,
-		"detail":   `"full" for everything`,
+		"gas":      "gas limit",
 	}[field]
 }
 

@@ -31,6 +31,9 @@ type node struct {
 
 // parse reads JSON that we wrote. Anything else is absent.
 func parse(data []byte) node {
+	if !json.Valid(data) {
+		return node{}
+	}
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
 	return readNode(decoder)

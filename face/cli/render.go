@@ -8,10 +8,13 @@ import (
 	"strings"
 )
 
+// forPrograms are the fields that repeat others in a form that only programs need.
+var forPrograms = []string{"abi", "labels", "transfers"}
+
 // render prints an action's output for people. Shapes that it knows get a layout of their own, and
 // all else the general one. Where the answer is a bare value, as scripts want it, the rest goes to notes.
 func render(w, notes io.Writer, body []byte) {
-	n, v := parse(body), newView(w)
+	n, v := parse(body).without(forPrograms...), newView(w)
 	switch {
 	case n.has("calldata") && !n.has("humanSummary") && !n.has("success"):
 		v.line("", cell{n.get("calldata").text, plain})
@@ -27,7 +30,7 @@ func render(w, notes io.Writer, body []byte) {
 		renderNotes(notes, n.without("values"))
 	case n.has("simulation"):
 		// The decision comes first, and the link to sign last, where the eye rests.
-		simulation := n.get("simulation").without("events", "stateDiff", "calls", "omitted", "returnData", "humanSummary")
+		simulation := n.get("simulation").without(forPrograms...).without("events", "stateDiff", "calls", "omitted", "returnData", "humanSummary")
 		n.items = slices.Concat(simulation.items, n.without("simulation", "handoff").items, []node{n.get("handoff")})
 		v.value("", n)
 	default:
@@ -82,7 +85,11 @@ func (v *view) known(indent string, n node) bool {
 		row = assetRow
 	case n.key == "approvals" && first.has("formatted"):
 		row = func(a node) []cell {
-			return []cell{{a.get("owner").text, plain}, {"lets", dim}, {a.get("spender").text, plain}, {a.get("formatted").text, yellow}, {a.get("asset").text, dim}}
+			return []cell{{a.get("owner").text, plain}, {"→", dim}, {a.get("spender").text, plain}, {a.get("formatted").text, yellow}, {a.get("asset").text, dim}}
+		}
+	case n.key == "chains" && first.has("coin"):
+		row = func(c node) []cell {
+			return []cell{{c.get("name").text, bold}, {c.get("id").text, plain}, {c.get("coin").get("symbol").text, plain}, {c.get("title").text, dim}}
 		}
 	case n.key == "risks":
 		row = func(r node) []cell { return []cell{colored(r.get("level")), {r.get("reason").text, plain}} }

@@ -87,10 +87,10 @@ func label(key string) string {
 }
 
 func (v *view) value(indent string, n node) {
-	switch {
-	case n.kind == object:
+	switch n.kind {
+	case object:
 		v.object(indent, n)
-	case n.kind == array:
+	case array:
 		v.list(indent, n)
 	default:
 		v.line(indent, cell{n.text, plain})

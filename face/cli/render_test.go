@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"bytes"
+	"strings"
+	"testing"
+
+	"github.com/chaintool-go/chaintool/internal/text"
+)
+
+func rendered(body string) string {
+	var out bytes.Buffer
+	render(&out, &out, []byte(body))
+	return out.String()
+}
+
+func TestAnyOutputHasALayout(t *testing.T) {
+	t.Setenv("NO_COLOR", "1")
+	got := rendered(`{"zetaValue":12345678901234567890,"rows":[{"a":"x","b":1},{"a":"long","c":[1]}],"none":[],"inner":{"words":["one","two"]},"alpha":true}`)
+	want := `zeta value  12345678901234567890
+alpha       true
+
+rows
+  a     b  c
+  x     1
+  long     [1]
+
+inner
+  words
+    one
+    two
+`
+	if got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
+// FuzzRender checks that no output, whatever its shape, breaks the layout or steers the terminal.
+func FuzzRender(f *testing.F) {
+	const hostile = `"a\u001b[2J\u202e\r\u009b"`
+	for _, shape := range []string{
+		`$`, `[$,{"k":$}]`, `{$:$,"humanSummary":$}`, `{"values":[{"value":$}],"notes":[$]}`, `{"calldata":$}`,
+		`{"calls":[{"text":$,"error":$,"calls":[{"type":$}],"more":$}]}`, `{"assetChanges":[{"holder":$,$:$}]}`,
+		`{"simulation":{"risks":[{"reason":$}]},"handoff":{"url":$}}`, `{"functions":[{"signature":$,"confidence":$,"doc":$}]}`,
+	} {
+		f.Add(strings.ReplaceAll(shape, "$", hostile))
+	}
+	f.Setenv("NO_COLOR", "1")
+	f.Fuzz(func(t *testing.T, body string) {
+		for line := range strings.SplitSeq(rendered(body), "\n") {
+			if text.Clean(line, maxShown) != line {
+				t.Errorf("%q was printed", line)
+			}
+		}
+	})
+}
