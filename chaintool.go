@@ -16,6 +16,7 @@ import (
 	"github.com/chaintool-go/chaintool/evm/call"
 	"github.com/chaintool-go/chaintool/evm/chain"
 	"github.com/chaintool-go/chaintool/evm/explain"
+	"github.com/chaintool-go/chaintool/evm/inspect"
 	"github.com/chaintool-go/chaintool/evm/names"
 	"github.com/chaintool-go/chaintool/evm/prepare"
 	"github.com/chaintool-go/chaintool/evm/registry"
@@ -44,6 +45,7 @@ type App struct {
 	Builder   *call.Builder
 	Explainer *explain.Explainer
 	Simulator *simulate.Simulator
+	Inspector *inspect.Inspector
 	Preparer  *prepare.Preparer
 	Registry  *registry.Service
 	Vault     *vault.Vault
@@ -103,6 +105,7 @@ func (a *App) wireEngine(cfg Config) (err error) {
 	a.Builder = call.New(a.Resolver, a.Names)
 	a.Explainer = explain.New(a.Resolver, a.Names)
 	a.Simulator = simulate.New(a.Explainer)
+	a.Inspector = inspect.New(a.Resolver, a.Explainer, a.Simulator)
 	a.Preparer = prepare.New(a.prepareOptions(cfg))
 	a.Wallet = wallet.Handoff{Preparer: a.Preparer, Account: cfg.Account}
 	if a.Registry, err = registry.New(registry.Options{Pool: a.Pool, Resolver: a.Resolver, Store: a.Store, Sources: cfg.Registries}); err != nil {
@@ -152,6 +155,9 @@ func (a *App) prepareOptions(cfg Config) prepare.Options {
 
 func (a *App) wireKit(cfg Config) (err error) {
 	offer := slices.Clone(cfg.Providers)
+	if len(cfg.Registries) > 0 {
+		offer = append(offer, "registry")
+	}
 	if len(cfg.Registries) > 0 || cfg.Vault.Identity != "" || len(cfg.Vault.Nillion.Nodes) > 0 {
 		offer = append(offer, "history")
 	}

@@ -5,8 +5,10 @@ import (
 	"github.com/chaintool-go/chaintool/provider/bytecode"
 	"github.com/chaintool-go/chaintool/provider/contract"
 	"github.com/chaintool-go/chaintool/provider/history"
+	"github.com/chaintool-go/chaintool/provider/inspect"
 	"github.com/chaintool-go/chaintool/provider/names"
 	"github.com/chaintool-go/chaintool/provider/prepare"
+	"github.com/chaintool-go/chaintool/provider/registry"
 	"github.com/chaintool-go/chaintool/provider/simulate"
 )
 
@@ -20,6 +22,9 @@ func (a *App) providers(cfg Config) []action.Provider {
 		names.New(a.Pool, a.Names),
 		contract.NewBatch(reads),
 		bytecode.New(),
+		inspect.New(a.Pool, a.Builder, a.Inspector, cfg.Account),
+		registry.New(a.Registry, a.Builder, a.Wallet),
+		registry.Publishing(a.Registry, a.Builder, a.Wallet),
 		prepare.Page(a.Preparer, a.Pool),
 		history.New(a.Vault),
 	}
