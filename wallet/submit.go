@@ -16,6 +16,9 @@ type Write struct {
 	From string
 	// IdempotencyKey makes a repeated request pay once. A signing wallet demands it.
 	IdempotencyKey string
+	// Intent, if set, stands for Request when a repeated key is compared. It is for actions that
+	// derive their calls from the chain's state, and so may derive others on a retry.
+	Intent string
 }
 
 // Outcome is a prepared write and, if a wallet signed it, what became of it.
@@ -24,10 +27,15 @@ type Outcome struct {
 	// Hash is that of the last call; BeforeHashes are those of the calls before it.
 	Hash         string   `json:"hash,omitempty"`
 	BeforeHashes []string `json:"beforeHashes,omitempty"`
-	// Status is mined, failed, replaced, or pending while the outcome is not known.
+	// Status is mined, failed, replaced, [Stopped], or pending while the outcome is not known.
 	Status   string `json:"status,omitempty"`
 	Explorer string `json:"explorer,omitempty"`
+	// Repeated is set when the idempotency key was used before, so that this is that request's outcome.
+	Repeated bool `json:"repeated,omitempty"`
 }
+
+// Stopped is the status of a sequence whose first calls were mined and whose others will not be sent.
+const Stopped = "stopped"
 
 // Submitter is the one way by which an action writes to an EVM chain.
 type Submitter interface {

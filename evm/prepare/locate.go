@@ -94,7 +94,7 @@ func replaced(ctx context.Context, client *chain.Client, w whereabouts, seen sig
 	if err != nil || count <= seen.Nonce {
 		return w, err
 	}
-	w.replacement, err = findByNonce(ctx, client, seen.From, seen.Nonce, max(seen.Head, 1)-1, head)
+	w.replacement, err = FindByNonce(ctx, client, seen.From, seen.Nonce, max(seen.Head, 1)-1, head)
 	if w.state = Replaced; w.replacement != nil && w.replacement.Hash == w.hash {
 		w.state, w.replacement = Pending, nil // mined, but not yet indexed
 	}
@@ -107,9 +107,9 @@ func nonceAt(ctx context.Context, client *chain.Client, account common.Address, 
 	return count.Uint64(), err
 }
 
-// findByNonce returns the transaction that used a nonce in a block above after and up to head, by
+// FindByNonce returns the transaction that used a nonce in a block above after and up to head, by
 // bisection, since nodes have no index by nonce. It is nil when that block's state is pruned.
-func findByNonce(ctx context.Context, client *chain.Client, account common.Address, nonce, after, head uint64) (*chain.Transaction, error) {
+func FindByNonce(ctx context.Context, client *chain.Client, account common.Address, nonce, after, head uint64) (*chain.Transaction, error) {
 	for after+1 < head {
 		middle := after + (head-after)/2
 		count, err := nonceAt(ctx, client, account, middle)

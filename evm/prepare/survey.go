@@ -67,7 +67,7 @@ func (s *survey) discover(ctx context.Context) ([]common.Hash, error) {
 	var hashes []common.Hash
 	after, end := l.Block, min(count.Uint64(), l.Nonce+uint64(len(l.Calls))+strayNonces)
 	for nonce := l.Nonce; nonce < end && after < uint64(head); nonce++ {
-		tx, err := findByNonce(ctx, s.client, l.From, nonce, after, uint64(head))
+		tx, err := FindByNonce(ctx, s.client, l.From, nonce, after, uint64(head))
 		if err != nil {
 			return nil, err
 		}
