@@ -112,7 +112,7 @@ func rootCommand(env *environment, args []string) *cobra.Command {
 	env.addFlags(root)
 	root.AddGroup(&cobra.Group{ID: groupActions, Title: "Actions:"}, &cobra.Group{ID: groupServe, Title: "Servers:"})
 	root.AddCommand(
-		analyzeCommand(env), historyCommand(env),
+		demoCommand(env), analyzeCommand(env), registryCommand(env, args), historyCommand(env),
 		runCommand(env), actionsCommand(env), openCommand(env), serveCommand(env), mcpCommand(env),
 		openAPICommand(env), doctorCommand(env), skillCommand(env),
 	)

@@ -29,10 +29,15 @@ const (
 type form struct {
 	schema *jsonschema.Schema
 	fields []string
+	// loneString is the name of the only parameter, if that is a string.
+	loneString string
 }
 
 func formOf(entry abi.Entry, effect action.Effect) form {
 	f := form{schema: object()}
+	if len(entry.Inputs) == 1 && entry.Inputs[0].Type == "string" {
+		f.loneString = entry.Inputs[0].Name
+	}
 	taken := func(p abi.Param) bool { return p.Name == fromField || p.Name == valueField || p.Name == keyField }
 	byName := namedApart(entry.Inputs) && !slices.ContainsFunc(entry.Inputs, taken)
 	for i, param := range entry.Inputs {
@@ -61,9 +66,13 @@ func (f form) arguments(input map[string]any) (Arguments, error) {
 	a.Value, _ = input[valueField].(string)
 	a.IdempotencyKey, _ = input[keyField].(string)
 	for _, field := range f.fields {
-		arg, isText := input[field].(string)
+		value := input[field]
+		if text, _ := value.(string); f.loneString != "" && strings.HasPrefix(strings.TrimSpace(text), "{") {
+			value = map[string]any{f.loneString: text} // or it could be read as all arguments, by name
+		}
+		arg, isText := value.(string)
 		if !isText {
-			encoded, err := json.Marshal(input[field])
+			encoded, err := json.Marshal(value)
 			if err != nil {
 				return a, err
 			}
