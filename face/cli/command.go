@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/chaintool-go/chaintool/action"
+	"github.com/chaintool-go/chaintool/face/internal/glossary"
 	"github.com/chaintool-go/chaintool/fault"
 )
 
@@ -55,7 +55,7 @@ func (c *actionCommand) define(cmd *cobra.Command) {
 	cmd.RunE = c.run
 	for _, field := range a.Fields() {
 		schema, name := a.Schema().Properties[field], flagName(field)
-		help := strings.ReplaceAll(cmp.Or(schema.Description, usualMeaning(field)), "`", "'")
+		help := strings.ReplaceAll(glossary.Meaning(a, field), "`", "'")
 		switch {
 		case field == "detail":
 			cmd.Flags().String(name, "", `"full" or "brief" (default full, and brief with --json)`)
@@ -148,22 +148,6 @@ func (c *actionCommand) value(field, arg string) (string, error) {
 		return c.env.readValue(arg)
 	}
 	return arg, nil
-}
-
-// usualMeaning describes the fields that schemas leave undescribed to save a model's tokens.
-func usualMeaning(field string) string {
-	return map[string]string{
-		"chain":    "name or id, such as base or 8453",
-		"address":  "address, ENS name or a listed token's symbol",
-		"to":       "address or ENS name",
-		"from":     "the sender (default --account)",
-		"fn":       "function name, selector or signature",
-		"hash":     "transaction hash",
-		"block":    "number, hash or tag",
-		"calldata": "hex, or @FILE",
-		"value":    `coin to send, such as "0.1 ether"`,
-		"gas":      "gas limit",
-	}[field]
 }
 
 func required(a *action.Action, field string) bool {

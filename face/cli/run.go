@@ -8,6 +8,7 @@ import (
 
 	"github.com/chaintool-go/chaintool"
 	"github.com/chaintool-go/chaintool/action"
+	"github.com/chaintool-go/chaintool/face/internal/glossary"
 	"github.com/chaintool-go/chaintool/face/rest"
 	"github.com/chaintool-go/chaintool/fault"
 	"github.com/chaintool-go/chaintool/internal/text"
@@ -131,7 +132,7 @@ func (env *environment) describeAction(name string) error {
 		if required(a, field) {
 			kind = "required"
 		}
-		rows = append(rows, []cell{{field, bold}, {s.Type, dim}, {kind, dim}, {s.Description, plain}})
+		rows = append(rows, []cell{{field, bold}, {s.Type, dim}, {kind, dim}, {glossary.Meaning(a, field), plain}})
 	}
 	fmt.Fprintf(env.stdout, "%s\n\n", a.Description)
 	newView(env.stdout).table("  ", rows)

@@ -15,6 +15,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/chaintool-go/chaintool/action"
+	"github.com/chaintool-go/chaintool/face/internal/glossary"
 	"github.com/chaintool-go/chaintool/fault"
 )
 
@@ -78,7 +79,7 @@ func inputFields(a *action.Action) []referenceField {
 	var fields []referenceField
 	for _, name := range a.Fields() {
 		s := a.Schema().Properties[name]
-		fields = append(fields, referenceField{name, typeName(s), s.Description, slices.Contains(a.Schema().Required, name)})
+		fields = append(fields, referenceField{name, typeName(s), glossary.Meaning(a, name), slices.Contains(a.Schema().Required, name)})
 	}
 	return fields
 }
