@@ -46,6 +46,8 @@ type scanner struct {
 	client  *chain.Client
 	address common.Address
 	topics  [][]common.Hash
+	// anyContract is set when address does not restrict the search.
+	anyContract bool
 	// first and reached are the ends of what this page searched.
 	first, reached uint64
 	done           bool
@@ -160,10 +162,11 @@ func (s *scanner) plan(count int) ([]*window, []chain.Request) {
 	for near := s.Next; len(windows) < count; {
 		w := &window{near: near, far: s.step(near, s.Window-1)}
 		windows = append(windows, w)
-		requests = append(requests, chain.NewRequest(&w.logs, "eth_getLogs", map[string]any{
-			"address": s.address, "topics": s.topics,
-			"fromBlock": hexutil.Uint64(min(w.near, w.far)), "toBlock": hexutil.Uint64(max(w.near, w.far)),
-		}))
+		query := map[string]any{"topics": s.topics, "fromBlock": hexutil.Uint64(min(w.near, w.far)), "toBlock": hexutil.Uint64(max(w.near, w.far))}
+		if !s.anyContract {
+			query["address"] = s.address
+		}
+		requests = append(requests, chain.NewRequest(&w.logs, "eth_getLogs", query))
 		if w.far == s.Last {
 			break
 		}
@@ -181,7 +184,7 @@ func (s *scanner) take(w *window) []chain.Log {
 		return cmp.Or(cmp.Compare(a.BlockNumber, b.BlockNumber), cmp.Compare(a.Index, b.Index))
 	}
 	logs := slices.DeleteFunc(w.logs, func(log chain.Log) bool {
-		return log.Removed || log.Address != s.address || order(log, chain.Log{BlockNumber: s.Next, Index: s.Index}) < 0 ||
+		return log.Removed || !s.anyContract && log.Address != s.address || order(log, chain.Log{BlockNumber: s.Next, Index: s.Index}) < 0 ||
 			log.BlockNumber < min(w.near, w.far) || log.BlockNumber > max(w.near, w.far)
 	})
 	slices.SortStableFunc(logs, order)
