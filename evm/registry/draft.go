@@ -64,7 +64,7 @@ func (r *Registry) Draft(ctx context.Context, target common.Address, given Draft
 
 	title, categories := standardOf(contract)
 	if len(given.Categories) > 0 {
-		categories = given.Categories
+		categories = strings.Split(strings.Join(given.Categories, ","), ",")
 	}
 	for _, category := range categories {
 		var word common.Hash

@@ -20,6 +20,7 @@ import (
 	"github.com/chaintool-go/chaintool/evm/prepare"
 	onchain "github.com/chaintool-go/chaintool/evm/registry"
 	"github.com/chaintool-go/chaintool/evm/registry/registrytest"
+	"github.com/chaintool-go/chaintool/evm/resolve"
 	"github.com/chaintool-go/chaintool/face/mcp"
 	"github.com/chaintool-go/chaintool/fault"
 	"github.com/chaintool-go/chaintool/internal/demo"
@@ -265,6 +266,9 @@ func TestLoadedSchemas(t *testing.T) {
 	}
 	if paid := run[registry.UseOutput](w, loaded[3].Name, fields{"txValue": "1 gwei"}); paid.UnsignedTx.Value != "0x3b9aca00" {
 		t.Errorf("paid %+v", paid.UnsignedTx)
+	}
+	if paid := run[registry.UseOutput](w, loaded[3].Name, nil); paid.Simulation.Confidence != resolve.Inferred {
+		t.Errorf("a registrant's name for a function counts as %s", paid.Simulation.Confidence)
 	}
 	w.refuses(loaded[0].Name, fields{"legs": []fields{{"to": w.Adder}}}, fault.InvalidInput)
 }

@@ -6,9 +6,12 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ethereum/go-ethereum/common/hexutil"
+
 	"github.com/chaintool-go/chaintool/action"
 	"github.com/chaintool-go/chaintool/evm/abi"
 	"github.com/chaintool-go/chaintool/evm/call"
+	"github.com/chaintool-go/chaintool/evm/chain"
 	"github.com/chaintool-go/chaintool/evm/prepare"
 	"github.com/chaintool-go/chaintool/evm/registry"
 	"github.com/chaintool-go/chaintool/fault"
@@ -45,8 +48,8 @@ type UseOutput struct {
 	Values      []abi.Value      `json:"values,omitzero"`
 	Conversions []abi.Conversion `json:"conversions,omitempty"`
 	// Notes say what is doubtful about the values, or was cut from them.
-	Notes []string `json:"notes,omitempty"`
-	*wallet.Outcome
+	Notes           []string `json:"notes,omitempty"`
+	*wallet.Outcome `json:",omitempty"`
 }
 
 func (p *provider) use() *action.Action {
@@ -123,36 +126,48 @@ func (p *provider) run(ctx context.Context, u usage) (*UseOutput, error) {
 		return nil, fault.New(fault.InvalidInput, `Write it as "0.1 ether" or "100 wei".`, "value: %s has no unit", text.Quote(value, 80))
 	}
 	out := &UseOutput{ToolIndex: u.tool.Index, Function: u.function.Entry.String(), Warning: u.function.Note}
-	if !u.function.Entry.ReadOnly() {
-		outcome, err := p.wallet.Submit(ctx, wallet.Write{
-			Request: prepare.Request{Chain: u.chain(), Address: u.tool.Target.Hex(), Fn: out.Function, Args: u.ToolArgs, Value: value, Before: u.Before},
-			From:    u.From, IdempotencyKey: u.IdempotencyKey,
-		})
-		if err != nil {
-			return nil, err
-		}
-		if out.Outcome = outcome; outcome.Result != nil {
-			out.Conversions = outcome.Conversions
-		}
-		return out, nil
+	spec := call.Spec{To: u.tool.Target.Hex(), Fn: out.Function, Args: u.ToolArgs, Value: value}
+	if u.function.Entry.ReadOnly() {
+		return out, p.read(ctx, u, spec, out)
 	}
+	return out, p.write(ctx, u, spec, out)
+}
 
-	if value != "" || len(u.Before) > 0 {
-		return nil, fault.New(fault.InvalidInput, "Leave out value and before, or use simulate.", "%s is only read", u.function.Entry.Label())
+func (p *provider) read(ctx context.Context, u usage, spec call.Spec, out *UseOutput) error {
+	if spec.Value != "" || len(u.Before) > 0 {
+		return fault.New(fault.InvalidInput, "Leave out value and before, or use simulate.", "%s is only read", u.function.Entry.Label())
 	}
-	spec := call.Spec{To: u.tool.Target.Hex(), Fn: out.Function, Args: u.ToolArgs}
 	reading, err := p.calls.Read(ctx, u.registry.Client, spec, call.ReadOptions{From: cmp.Or(u.From, p.wallet.Address())})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	out.Conversions = reading.Conversions
 	out.Values, out.Notes = reading.Page(0, maxValueBytes)
-	out.Notes = append(out.Notes, reading.Notes...)
+	out.Conversions, out.Notes = reading.Conversions, append(out.Notes, reading.Notes...)
 	var shown []string
 	for _, value := range out.Values {
 		shown = append(shown, value.Text())
 	}
 	record := vault.Draft(ctx)
 	record.Outcome, record.Summary = "read", strings.Join(shown, ", ")
-	return out, nil
+	return nil
+}
+
+// write submits bare calldata. Given the signature, the summary would take a stranger's names for
+// ones that the user supplied.
+func (p *provider) write(ctx context.Context, u usage, spec call.Spec, out *UseOutput) error {
+	c, err := p.calls.Build(ctx, u.registry.Client, spec, chain.BlockRef{})
+	if err != nil {
+		return err
+	}
+	out.Outcome, err = p.wallet.Submit(ctx, wallet.Write{
+		Request: prepare.Request{Chain: u.chain(), Address: spec.To, Calldata: hexutil.Encode(c.Data), Value: c.Value.String(), Before: u.Before},
+		From:    u.From, IdempotencyKey: u.IdempotencyKey,
+	})
+	if err != nil {
+		return err
+	}
+	if out.Conversions = c.Conversions; out.Result != nil {
+		out.Conversions = append(out.Conversions, out.Result.Conversions...)
+	}
+	return nil
 }
