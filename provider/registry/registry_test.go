@@ -267,7 +267,7 @@ func TestLoadedSchemas(t *testing.T) {
 	if paid := run[registry.UseOutput](w, loaded[3].Name, fields{"txValue": "1 gwei"}); paid.UnsignedTx.Value != "0x3b9aca00" {
 		t.Errorf("paid %+v", paid.UnsignedTx)
 	}
-	if paid := run[registry.UseOutput](w, loaded[3].Name, nil); paid.Simulation.Confidence != resolve.Inferred {
+	if paid := run[registry.UseOutput](w, loaded[3].Name, nil); paid.Simulation.Confidence != string(resolve.Inferred) {
 		t.Errorf("a registrant's name for a function counts as %s", paid.Simulation.Confidence)
 	}
 	w.refuses(loaded[0].Name, fields{"legs": []fields{{"to": w.Adder}}}, fault.InvalidInput)
