@@ -7,7 +7,7 @@ FUZZTIME ?= 30s
 NODE_DIRS := tools sdk web
 NODE_MODULES := $(NODE_DIRS:%=%/node_modules/.package-lock.json)
 
-.PHONY: build tools test lint race fuzz generate bench clean
+.PHONY: build tools test lint race fuzz generate bench release clean
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o bin/chaintool ./cmd/chaintool
@@ -50,6 +50,12 @@ bench-%: tools build
 	go run ./bench/$*
 
 bench: bench-faces
+
+# Archives for every system, in dist/. With RELEASE_FLAGS empty, a tagged commit is also published.
+RELEASE_FLAGS ?= --snapshot
+release:
+	tools/install goreleaser
+	.tools/bin/goreleaser release --clean $(RELEASE_FLAGS)
 
 clean:
 	rm -rf bin dist .cache sdk/dist
