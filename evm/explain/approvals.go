@@ -15,7 +15,7 @@ func (e *explanation) approvals() {
 		if key.kind == ERC721 {
 			settle = e.tokenApproval
 		}
-		if a, ok := settle(key, g, r); ok {
+		if a, ok := settle(key, g, r); ok && (g.last != nil || !e.mirrors(key.probe())) {
 			a.Unconfirmed = !r.complete() && (key.kind != ERC721 || r.after == nil)
 			a.Silent = g.last == nil && !a.Unconfirmed
 			e.report.EffectsUnknown = e.report.EffectsUnknown || a.Unconfirmed

@@ -62,7 +62,7 @@ func rank(first bool) int {
 
 // settle lets balanceOf decide a fungible holding.
 func (e *explanation) settle(h holding, claimed *big.Int) []change {
-	if h.standard == ERC20 && !e.isToken(h.token) {
+	if h.standard == ERC20 && !e.isToken(h.token) || claimed == nil && e.mirrors(h.probe()) {
 		return nil
 	}
 	r := e.read(h.probe())

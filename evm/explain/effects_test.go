@@ -83,6 +83,10 @@ func TestBalancesDecideOverEvents(t *testing.T) {
 	l.run(t, message(deployer, l.deploy(t, "QuietNFT"), "claim(address)", thief)).
 		wantAssets(held(deployer, "-1 QNFT (ids unknown)"), held(thief, "+1 QNFT (ids unknown)"))
 
+	front := l.deploy(t, "Front")
+	l.run(t, message(deployer, front, transfer, stranger, 3)).wantAssets(held(deployer, "-3 TWO"), held(stranger, "+3 TWO")).wantAlarms()
+	l.run(t, message(deployer, front, approve, front, 3)).wantApprovals("erc20 " + front.Hex() + " 3 TWO").wantAlarms()
+
 	bank := l.deploy(t, "Bank")
 	l.run(t, paying(message(deployer, bank, "deposit()"), ether)).
 		wantAssets(held(deployer, "-1 ETH"), held(bank, "+1 ETH")).wantAlarms(explain.RiskNothingBack)

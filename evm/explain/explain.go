@@ -46,6 +46,9 @@ type explanation struct {
 	report  *Report
 	units   map[common.Address]Token
 	changes []change
+	changed map[slotKey]*fork.SlotChange
+	// announced has the token whose events account for a changed slot.
+	announced map[source]common.Address
 	// frames and bytes are what is left of the budget for decoding.
 	frames, bytes int
 }
@@ -90,6 +93,10 @@ func (x *Explainer) Explain(ctx context.Context, c chain.Chain, run *fork.Result
 	e := &explanation{
 		survey: surveyOf(run), x: x, chain: c, report: r,
 		units: map[common.Address]Token{}, frames: maxDecoded, bytes: maxDecodedBytes,
+	}
+	e.changed = make(map[slotKey]*fork.SlotChange, len(run.Storage))
+	for i, s := range run.Storage {
+		e.changed[slotKey{s.Address, s.Slot}] = &run.Storage[i]
 	}
 	e.ladder = climb(ctx, x.resolver, c.ID, e.survey, opts.Known)
 

@@ -87,10 +87,6 @@ func trimWord(digits string) string {
 
 // getterSlots finds the slots that hold just what a probe returned, before and after.
 func (e *explanation) getterSlots() map[slotKey]variable {
-	changed := make(map[slotKey]fork.SlotChange, len(e.run.Storage))
-	for _, s := range e.run.Storage {
-		changed[slotKey{s.Address, s.Slot}] = s
-	}
 	named := map[slotKey]variable{}
 	label := func(p fork.Probe, name string, write func(*big.Int) string) {
 		r := e.read(p)
@@ -103,7 +99,7 @@ func (e *explanation) getterSlots() map[slotKey]variable {
 		}
 		for _, read := range after.Reads {
 			key := slotKey{read.Address, read.Slot}
-			if s, ok := changed[key]; ok && s.Before == common.BigToHash(r.before) && s.After == common.BigToHash(r.after) {
+			if s, ok := e.changed[key]; ok && s.Before == common.BigToHash(r.before) && s.After == common.BigToHash(r.after) {
 				keys := slices.Collect(slices.Chunk(p.Data[4:], 32))
 				named[key] = variable{name + strings.Repeat("[%s]", len(keys)), keys, write(r.before), write(r.after)}
 			}

@@ -112,9 +112,9 @@ func wordTypes(data []byte) []abi.Param {
 
 // wordType goes by size: amounts stay far below an address's 160 bits, and hashes fill the word.
 func wordType(word []byte) abi.Param {
-	ones := len(word) - len(bytes.TrimLeft(word, "\xff"))
+	ones := slices.IndexFunc(word, func(b byte) bool { return b != 0xff })
 	switch size := len(bytes.TrimLeft(word, "\x00")); {
-	case ones == 32 || size <= 14:
+	case ones < 0 || size <= 14:
 		return abi.Param{Type: "uint256"}
 	case ones >= 16:
 		return abi.Param{Type: "int256"}

@@ -2,7 +2,6 @@
 pragma solidity ^0.8.20;
 
 import "@openzeppelin/contracts/token/ERC1155/ERC1155.sol";
-import "@openzeppelin/contracts/token/ERC721/ERC721.sol";
 import "@openzeppelin/contracts/token/ERC20/IERC20.sol";
 import "openzeppelin5/token/ERC20/extensions/ERC20Burnable.sol" as V5;
 import "solady/src/tokens/ERC20.sol" as Solady;
@@ -101,6 +100,46 @@ contract QuietNFT {
         ownerOf[id] = to;
         balanceOf[msg.sender]--;
         balanceOf[to]++;
+    }
+}
+
+// Front is a token that keeps its books in a second contract, which looks like a token too.
+contract Books {
+    string public constant symbol = "TWO";
+    uint8 public constant decimals = 0;
+    mapping(address => uint256) public balanceOf;
+    mapping(address => mapping(address => uint256)) public allowance;
+
+    constructor() { balanceOf[tx.origin] = 10; }
+
+    function transfer(address to, uint256 value) external {
+        balanceOf[tx.origin] -= value;
+        balanceOf[to] += value;
+    }
+
+    function approve(address spender, uint256 value) external { allowance[tx.origin][spender] = value; }
+}
+
+contract Front {
+    event Transfer(address indexed from, address indexed to, uint256 value);
+    event Approval(address indexed owner, address indexed spender, uint256 value);
+
+    string public constant symbol = "TWO";
+    uint8 public constant decimals = 0;
+    Books immutable books = new Books();
+
+    function balanceOf(address a) external view returns (uint256) { return books.balanceOf(a); }
+
+    function allowance(address a, address b) external view returns (uint256) { return books.allowance(a, b); }
+
+    function transfer(address to, uint256 value) external {
+        books.transfer(to, value);
+        emit Transfer(msg.sender, to, value);
+    }
+
+    function approve(address spender, uint256 value) external {
+        books.approve(spender, value);
+        emit Approval(msg.sender, spender, value);
     }
 }
 
