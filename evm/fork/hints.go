@@ -8,6 +8,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/core/types"
 	"github.com/ethereum/go-ethereum/core/vm"
+	"github.com/ethereum/go-ethereum/crypto"
 )
 
 const (
@@ -72,6 +73,29 @@ func (h *hints) message(m Message) {
 	found := addressesIn(m.Data)
 	for _, address := range found[:min(len(found), hintsPerMessage)] {
 		h.account(address)
+	}
+}
+
+// mappings hints at the entries that a called contract may keep for the sender and for the first
+// arguments, such as balances and owners. They are laid out as Solidity does it.
+func (h *hints) mappings(m Message) {
+	const mostArguments = 3
+	if m.To == nil || len(m.Data) < 4 || isLow(*m.To) {
+		return
+	}
+	mapKeys := [][]byte{common.LeftPadBytes(m.From[:], common.HashLength)}
+	for word := range slices.Chunk(m.Data[4:min(len(m.Data), 4+mostArguments*common.HashLength)], common.HashLength) {
+		mapKeys = append(mapKeys, word)
+	}
+	// OpenZeppelin's upgradeable tokens keep balances after a gap, or since version 5 in a namespace.
+	positions := []common.Hash{wordOf(51), common.HexToHash("0x52c63247e1f47db19d5ce0460030c497f067ca4cebf71ba98eeadabe20bace00")}
+	for i := range uint64(firstSlots) {
+		positions = append(positions, wordOf(i))
+	}
+	for _, mapKey := range mapKeys {
+		for _, position := range positions {
+			h.cheap = append(h.cheap, slotKey(*m.To, crypto.Keccak256Hash(mapKey, position[:])))
+		}
 	}
 }
 

@@ -3,6 +3,7 @@ package fork
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math/big"
 
 	"github.com/ethereum/go-ethereum/common"
@@ -117,7 +118,9 @@ func (m *machine) apply(s step) (tx Tx, peakGas uint64) {
 	tx = Tx{Message: s.Message, Root: rootFrame(s.Message)}
 	if invalid != nil {
 		m.RevertToSnapshot(snapshot)
-		tx.Root.Error = invalid.Error()
+		if tx.Root.Error = invalid.Error(); errors.Is(invalid, core.ErrInsufficientFunds) {
+			tx.Root.Error = "insufficient funds: the sender has less than the value"
+		}
 	} else {
 		tx.Success, tx.GasUsed, tx.Output, peakGas = !outcome.Failed(), outcome.UsedGas, outcome.ReturnData, outcome.MaxUsedGas
 	}

@@ -186,6 +186,7 @@ func (r *replay) open(ctx context.Context) (ruleSet, error) {
 	}
 	r.chainID = c.ID
 	r.hints.message(MessageOf(r.tx))
+	r.hints.mappings(MessageOf(r.tx))
 	for _, log := range r.receipt.Logs {
 		r.hints.account(log.Address)
 	}

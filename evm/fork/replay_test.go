@@ -141,3 +141,13 @@ func TestFailureIsReplayedOnFreshState(t *testing.T) {
 		t.Errorf("got %+v, %q", tx, got.Unknown)
 	}
 }
+
+func TestOldRulesAreFoundByTheReceipt(t *testing.T) {
+	t.Parallel()
+	node := testchain.Anvil(t, "--hardfork", "homestead")
+	const readASlot = "0x6000545000" // which cost 50 gas then, and 200 from the next fork on
+	receipt := node.Send(t, map[string]any{"from": alice, "data": readASlot, "gas": "0x40000", "gasPrice": "0x77359400"})
+	if got := replay(t, newGateway(t, node.URL, plainly(nil)).url, receipt.TransactionHash); got.Source != fork.Local {
+		t.Errorf("got %s, %q", got.Source, got.Unknown)
+	}
+}

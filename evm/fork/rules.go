@@ -87,9 +87,10 @@ func (p *ruleProbe) rules(c chain.Chain, h *chain.Header) ruleSet {
 	}
 	_, eras := newOpcodes()
 	if len(p.output) != 96 || int(p.output[95]) > len(eras) {
-		if config != nil && shown >= prague {
+		if config != nil {
 			shown = max(shown, eraOfSchedule(config, h))
-		} else if shown == prague && h.Time >= *params.MainnetChainConfig.OsakaTime {
+		}
+		if shown == prague && h.Time >= *params.MainnetChainConfig.OsakaTime {
 			shown = osaka
 		}
 		return assumedRules(c, max(shown, berlin))

@@ -70,6 +70,7 @@ func (sim *simulation) open(ctx context.Context) error {
 	var requests []chain.Request
 	for _, m := range sim.messages {
 		sim.hints.message(m)
+		sim.hints.mappings(m)
 		sim.hints.likely = append(sim.hints.likely, codeKey(m.From))
 	}
 	if sim.bulk != bulkRefused {
@@ -196,7 +197,7 @@ func (sim *simulation) run(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	result := a.result
-	if last := result.Txs[len(result.Txs)-1]; last.Gas == 0 && strings.HasPrefix(last.Root.Error, vm.ErrOutOfGas.Error()) {
+	if last := result.Txs[len(result.Txs)-1]; last.Gas == 0 && last.GasUsed > sim.env.gasCap()/2 && ranOutOfGas(last.Root) {
 		result.Unknown = append(result.Unknown, fmt.Sprintf(
 			"The call was stopped at %d gas, the most that a transaction gets here; it may never end.", sim.env.gasCap()))
 	}
@@ -204,4 +205,12 @@ func (sim *simulation) run(ctx context.Context) (*Result, error) {
 		result.Unknown = append(result.Unknown, fmt.Sprintf("The chain would refuse a transaction with over %d gas.", sim.env.gasCap()))
 	}
 	return sim.crossCheck(ctx, result)
+}
+
+// ranOutOfGas looks through the callers, such as proxies, that only passed a failure on.
+func ranOutOfGas(f *Frame) bool {
+	if f.Error == vm.ErrExecutionReverted.Error() && len(f.Calls) > 0 {
+		return ranOutOfGas(f.Calls[len(f.Calls)-1])
+	}
+	return strings.HasPrefix(f.Error, vm.ErrOutOfGas.Error())
 }

@@ -126,7 +126,7 @@ func typeNotes(c chain.Chain, tx *chain.Transaction) []string {
 		}
 		authority, err := authorization.Authority()
 		switch {
-		case err != nil || !(authorization.ChainID.IsZero() || authorization.ChainID.CmpUint64(c.ID) == 0):
+		case err != nil || (!authorization.ChainID.IsZero() && authorization.ChainID.CmpUint64(c.ID) != 0):
 			notes = append(notes, "It carries an EIP-7702 authorization that is not valid on this chain.")
 		case authorization.Address == common.Address{}:
 			notes = append(notes, fmt.Sprintf("It carries an EIP-7702 authorization that ends the delegation of %s.", authority))
