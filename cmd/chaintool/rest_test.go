@@ -1,9 +1,16 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
+
+	"github.com/chaintool-go/chaintool"
 )
 
 func TestCacheLifetimesAreTrue(t *testing.T) {
@@ -42,5 +49,36 @@ func TestCacheLifetimesAreTrue(t *testing.T) {
 	s.Call(t, nil, "anvil_mine", "0x50") // anvil calls a block finalised 64 blocks later
 	if seconds := lifetime("decode_tx?hash=$v2_swap"); seconds < 3600 {
 		t.Errorf("a finalised transaction lasts %d s", seconds)
+	}
+}
+
+// TestNoInputNamesAURLOrAFile puts a URL of ours, and then a file of ours, in each text field of each example.
+func TestNoInputNamesAURLOrAFile(t *testing.T) {
+	t.Parallel()
+	bait := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { t.Errorf("the server fetched %s", r.URL) }))
+	defer bait.Close()
+	const content = "c0ffeec0ffeec0ffee"
+	file := filepath.Join(t.TempDir(), "code.hex")
+	if err := os.WriteFile(file, []byte("0x"+content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	url := newSetting(t).user(t).serve()
+	for _, a := range chaintool.Catalogue().Actions() {
+		for field, schema := range a.Schema().Properties {
+			if schema.Type != "string" {
+				continue
+			}
+			for _, value := range []string{bait.URL + "/" + a.Name + "/" + field, "@" + file} {
+				input := decode[map[string]any](t, []byte(a.Example))
+				delete(input, "chain")
+				delete(input, "wait")
+				input[field] = value
+				body, _ := json.Marshal(input)
+				status, _, answer := request(t, "POST", url+"/v1/"+a.Name, string(body))
+				if status == http.StatusInternalServerError || strings.Contains(string(answer), content) {
+					t.Errorf("%s %s gave %d %s", a.Name, body, status, answer)
+				}
+			}
+		}
 	}
 }

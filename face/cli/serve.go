@@ -96,6 +96,9 @@ func (s *serving) serve(ctx context.Context, env *environment, ready func(url st
 		return err
 	}
 	opts.Logger.Info("serving", "listen", listener.Addr().String(), "keys", len(opts.Keys), "public", opts.Public)
+	if address, ok := listener.Addr().(*net.TCPAddr); ok && address.IP.IsUnspecified() && opts.PublicURL == "" {
+		opts.Logger.Warn("signing links will work only on this machine; pass --public-url")
+	}
 	fmt.Fprintf(env.stdout, "chaintool is serving at %s\n", server.URL(listener))
 	if ready != nil {
 		ready(server.URL(listener))

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"path"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -76,8 +77,10 @@ func (c *components) named(name string, t reflect.Type) *huma.Schema {
 	all := c.registry.Map()
 	all[name] = huma.SchemaFromType(c.registry, t)
 	relax(all[name])
-	for _, nested := range c.names {
+	dropRequired(all[name], t, false)
+	for t, nested := range c.names {
 		relax(all[nested])
+		dropRequired(all[nested], t, false)
 	}
 	return &huma.Schema{Ref: componentPrefix + name}
 }
@@ -98,5 +101,23 @@ func relax(s *huma.Schema) {
 	relax(s.Items)
 	for _, property := range s.Properties {
 		relax(property)
+	}
+}
+
+// dropRequired makes optional the fields that t gets from an embedded pointer tagged omitempty.
+func dropRequired(s *huma.Schema, t reflect.Type, optional bool) {
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	if s == nil || t.Kind() != reflect.Struct {
+		return
+	}
+	for field := range t.Fields() {
+		name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if field.Anonymous && name == "" {
+			dropRequired(s, field.Type, optional || strings.Contains(options, "omit"))
+		} else if optional {
+			s.Required = slices.DeleteFunc(s.Required, func(required string) bool { return required == name })
+		}
 	}
 }

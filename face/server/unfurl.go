@@ -12,8 +12,11 @@ import (
 // unfurl describes a contract for the previews of links to its page, within the visitor's limits.
 func (s *Server) unfurl(kit *action.Kit) func(ctx context.Context, chain, address string) (title, description string) {
 	type contract struct {
-		Name       string
-		Token      struct{ Symbol string }
+		Name  string
+		Token struct {
+			Symbol string
+			Listed bool
+		}
 		Provenance struct{ Confidence string }
 	}
 	return func(ctx context.Context, chain, address string) (string, string) {
@@ -24,7 +27,11 @@ func (s *Server) unfurl(kit *action.Kit) func(ctx context.Context, chain, addres
 		if err != nil {
 			return "", ""
 		}
-		return fmt.Sprintf("%s on %s", cmp.Or(c.Token.Symbol, c.Name, "Contract"), chain),
+		name := cmp.Or(c.Token.Symbol, c.Name, "Contract")
+		if c.Token.Symbol != "" && !c.Token.Listed {
+			name = "Unlisted token " + name // it names itself, perhaps after another
+		}
+		return fmt.Sprintf("%s on %s", name, chain),
 			fmt.Sprintf("Read %s, or prepare a call to it. Its ABI is %s.", address, c.Provenance.Confidence)
 	}
 }
