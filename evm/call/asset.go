@@ -79,8 +79,7 @@ func (s *session) token(address common.Address) (Asset, error) {
 	}
 	a.symbol, a.decimals = contract.Token.Symbol, contract.Token.Decimals
 	_, builtIn := abi.EtherUnit(a.symbol)
-	_, unlisted := s.names.Token(on.ID, a.symbol)
-	a.impostor = builtIn || strings.EqualFold(a.symbol, on.Coin.Symbol) || contract.Token.LookAlike != nil || !fault.Is(unlisted, fault.NotFound)
+	a.impostor = builtIn || strings.EqualFold(a.symbol, on.Coin.Symbol) || contract.Token.LookAlike != nil
 	if a.decimals != nil && a.symbol != "" && !a.impostor {
 		a.Unit = &abi.Unit{Symbol: a.symbol, Decimals: *a.decimals}
 	}

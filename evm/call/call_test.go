@@ -5,6 +5,7 @@ import (
 	"net/http/httptest"
 	"testing"
 
+	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
 
 	"github.com/chaintool-go/chaintool/evm/abi"
@@ -109,4 +110,25 @@ func TestFindingTheFunction(t *testing.T) {
 	if c := must(l.declared.Build(t.Context(), l.client, Spec{Calldata: "0x6000"}, chain.BlockRef{})); c.To != nil {
 		t.Error("a deployment has an address")
 	}
+}
+
+func TestNamesWorkWhereverAnAddressDoes(t *testing.T) {
+	t.Parallel()
+	l := newLab(t)
+	const universalResolver = "0xeEeEEEeE14D718C2B47D9923Deab1335E144EeEe"
+	l.Call(t, nil, "anvil_setCode", universalResolver, l.artifacts["EveryName"].Runtime)
+	point := func(at string) {
+		l.Call(t, nil, "anvil_setStorageAt", universalResolver, "0x0", common.HexToHash(at))
+	}
+	point(bob)
+	l.converts(l.recovered, to("USDC", "transfer", "Bob.eth", "1 USDC"), l.usdc, bob, "1000000")
+	l.converts(l.recovered, Spec{To: "bob.eth", Value: "1 wei"}, bob, "1")
+	l.converts(l.recovered, to(alice, "qzxv((address,address[]))", `["bob.eth",["bob.eth"]]`), bob, bob)
+	if r := l.read(l.declared, to(l.deploy("Reads"), "caller"), ReadOptions{From: "bob.eth"}); r.Values[0].Value != bob || r.Conversions[0].Field != "from" {
+		t.Errorf("a name as the caller: %+v", r)
+	}
+	point(l.dai)
+	l.converts(l.recovered, to("bob.eth", "approve", alice, "1 DAI"), l.dai, e18("1"))
+	point("0x0")
+	l.refuses(l.recovered, to("USDC", "transfer", "bob.eth", "1"), "has no address")
 }

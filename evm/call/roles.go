@@ -60,7 +60,7 @@ var tokenMovements = sync.OnceValue(func() (selectors [][4]byte) {
 	return selectors
 })
 
-// holderBySignature covers the functions of ERC-4626 and the usual minting and burning.
+// holderBySignature covers the functions of ERC-4626 and the usual minting, burning and unwrapping.
 func holderBySignature(e abi.Entry) holder {
 	switch e.Canonical() {
 	case "deposit(uint256,address)", "withdraw(uint256,address,address)",
@@ -68,7 +68,7 @@ func holderBySignature(e abi.Entry) holder {
 		return vaultAsset
 	case "mint(uint256,address)", "redeem(uint256,address,address)",
 		"convertToAssets(uint256)", "previewMint(uint256)", "previewRedeem(uint256)",
-		"mint(address,uint256)", "burn(uint256)", "burn(address,uint256)":
+		"mint(address,uint256)", "burn(uint256)", "burn(address,uint256)", "withdraw(uint256)":
 		return calledToken
 	default:
 		return unknown
@@ -78,12 +78,16 @@ func holderBySignature(e abi.Entry) holder {
 // claimsOf says for each number among values which asset it counts, where the function shows that.
 func claimsOf(e abi.Entry, values []any) map[*big.Int]claim {
 	claims := map[*big.Int]claim{}
-	name := words(e.Name)
-	moves := slices.ContainsFunc(name, func(w string) bool { return slices.Contains([]string{"transfer", "approve", "permit", "allowance"}, w) })
-	whole := claim{holder: holderBySignature(e)}
 	if isTokenMovement(e) {
-		whole = claim{holder: calledToken, strict: true}
+		for _, value := range values {
+			if n, ok := value.(*big.Int); ok {
+				claims[n] = claim{holder: calledToken, strict: true}
+			}
+		}
+		return claims
 	}
+	whole, name := claim{holder: holderBySignature(e)}, words(e.Name)
+	moves := slices.ContainsFunc(name, func(w string) bool { return slices.Contains([]string{"transfer", "approve", "permit", "allowance"}, w) })
 	// Uniswap V3 writes the path of an exact-output swap backwards.
 	backwards := slices.Contains(name, "exact") && slices.Contains(name, "output")
 

@@ -58,7 +58,18 @@ func (s *session) with(f freshness) *session {
 	return &other
 }
 
-func (s *session) chain() (chain.Chain, error) { return s.client.Chain(s.ctx) }
+func (s *session) chain() (chain.Chain, error) {
+	if on, known := s.client.Known(); !known && s.freshness == recalled {
+		// A guess does not wait for the node to name its chain: that of a recalled contract will do.
+		for key := range s.contracts.keys {
+			if c := s.consulted(key.address); c != nil {
+				on.ID = c.ChainID
+				return on, nil
+			}
+		}
+	}
+	return s.client.Chain(s.ctx)
+}
 
 func (s *session) contract(address common.Address) (*resolve.Contract, error) {
 	return s.contracts.get(contractKey{address, s.freshness}, func() (*resolve.Contract, error) {

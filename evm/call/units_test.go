@@ -29,6 +29,8 @@ func TestATransferTakesOnlyItsTokensUnit(t *testing.T) {
 			l.refuses(b, to(l.usdc, fn, bob, "0.0000001 USDC"), "finer than its unit")
 		}
 		l.refuses(b, to(l.usdc, "transferFrom", alice, bob, "1 DAI"), otherUnit)
+		l.converts(b, to(l.weth, "withdraw(uint256)", "1 ETH"), e18("1"))
+		l.refuses(b, to(l.weth, "withdraw(uint256)", "1 USDC"), otherUnit)
 		l.converts(b, to(l.twin, "transfer", bob, "1 TWIN"), "100")
 		l.converts(b, to(l.dai, "mint", bob, "2 ether"), e18("2"))
 		l.refuses(b, to(l.usdc, "mint", bob, "2 ether"), otherUnit)

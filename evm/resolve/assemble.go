@@ -12,7 +12,7 @@ import (
 
 // assemble joins the ABIs of a survey's layers into the contract as its callers see it.
 func (r *Resolver) assemble(s *survey, describe func(layer) *description) (*Contract, shelfLife) {
-	c := &Contract{Address: s.address, Proxy: s.hops, Token: s.token, Owner: s.owner, Partial: s.open && len(s.notes) > 0, Notes: s.notes}
+	c := &Contract{ChainID: s.chainID, Address: s.address, Proxy: s.hops, Token: s.token, Owner: s.owner, Partial: s.open && len(s.notes) > 0, Notes: s.notes}
 	c.Provenance.Confidence = Verified
 	c.Changeable = len(s.notes) > 0 || slices.ContainsFunc(s.hops, func(hop Hop) bool { return !hop.Fixed })
 	life := r.newShelfLife(s.incomplete)
@@ -47,6 +47,9 @@ func (r *Resolver) assemble(s *survey, describe func(layer) *description) (*Cont
 	}
 	if c.Provenance.Confidence == Named {
 		c.Provenance.Confidence = recoveredConfidence(c.Entries, nil)
+	}
+	if s.last().forwards {
+		c.Provenance.Confidence = Inferred // the last hop leads to no code that we have seen
 	}
 	if c.Provenance.Confidence.Below(Supplied) && r.supplied.forAddress(s.chainID, s.address) != nil {
 		// An ABI given for a proxy's address speaks for all the code behind it.

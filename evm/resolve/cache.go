@@ -2,8 +2,11 @@ package resolve
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
+	"os"
+	"sync"
 	"time"
 
 	"github.com/ethereum/go-ethereum/common"
@@ -91,3 +94,13 @@ func (r *Resolver) newShelfLife(incomplete bool) shelfLife {
 	}
 	return shelfLife{time.Now().Add(keep), r.learned.Load(), incomplete}
 }
+
+// thisBuild keys what depends on the program's own tables, so that an upgrade starts afresh.
+var thisBuild = sync.OnceValue(func() string {
+	path, _ := os.Executable()
+	info, err := os.Stat(path)
+	if err != nil {
+		return rand.Text()
+	}
+	return fmt.Sprint(info.Size(), "-", info.ModTime().UnixNano())
+})

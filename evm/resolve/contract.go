@@ -144,6 +144,7 @@ type Entry struct {
 
 // Contract is what is known of an address. It may be shared, so callers must not change it.
 type Contract struct {
+	ChainID uint64
 	Address common.Address
 	// Name and Doc are those of the code behind any proxies, cleaned.
 	Name, Doc  string

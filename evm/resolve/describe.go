@@ -59,15 +59,16 @@ func (r *Resolver) describeOffline(ctx context.Context, key codeKey, code []byte
 
 // climb goes down the ladder. Each rung adds only the entries that those above it lack.
 func (r *Resolver) climb(ctx context.Context, key codeKey, code []byte, with effort) *description {
-	if len(code) == 0 {
-		return &description{&Contract{Address: key.address, Provenance: Provenance{Source: SourceBytecode, Confidence: Inferred}}, r.newShelfLife(false)}
-	}
 	c := &Contract{}
 	standard, isStandard := recognise(code)
 	if isStandard {
 		c = standard.contract()
 	}
-	c.Address = key.address
+	c.ChainID, c.Address = key.chainID, key.address
+	if len(code) == 0 {
+		c.Provenance = Provenance{Source: SourceBytecode, Confidence: Inferred}
+		return &description{c, r.newShelfLife(false)}
+	}
 	recovered := r.recover(key.hash, code)
 
 	var outages []outage
@@ -127,7 +128,7 @@ func (c *Contract) adopt(doc *document, confidence Confidence, code *recovery) {
 		if confidence != Named {
 			entry.Doc = doc.Docs[e.Canonical()]
 		}
-		if e.Name == "" && len(e.ID) > 0 {
+		if isUnnamed(e) {
 			entry.Confidence, entry.Guessed = Inferred, true // from an ABI that was itself recovered
 		}
 		c.add(entry)

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -24,6 +25,15 @@ var proxiesSource string
 
 var deployer = testchain.Accounts[0]
 
+var compiling sync.Mutex
+
+// compiled takes turns, so that on a cold cache solc runs once and not in every parallel test.
+func compiled(t *testing.T) map[string]testchain.Artifact {
+	compiling.Lock()
+	defer compiling.Unlock()
+	return testchain.Compile(t, proxiesSource)
+}
+
 func must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)
@@ -40,7 +50,7 @@ type lab struct {
 }
 
 func newLab(t *testing.T, flags ...string) *lab {
-	l := &lab{Node: testchain.Anvil(t, flags...), t: t, artifacts: testchain.Compile(t, proxiesSource)}
+	l := &lab{Node: testchain.Anvil(t, flags...), t: t, artifacts: compiled(t)}
 	l.client = clientFor(t, l.URL)
 	return l
 }

@@ -120,7 +120,7 @@ func (r *Resolver) hits(ctx context.Context, s *signatureService, hashes []strin
 
 // nameFromServices names the unnamed among entries, asking each service about what those before it left.
 func (r *Resolver) nameFromServices(ctx context.Context, entries []Entry, with effort) (outages []outage) {
-	unnamed := func(e Entry) bool { return e.Name == "" && len(e.ID) > 0 && e.Ties == nil }
+	unnamed := func(e Entry) bool { return isUnnamed(e.Entry) && e.Ties == nil }
 	for _, s := range r.signatures {
 		var hashes []string
 		for _, e := range entries {

@@ -11,7 +11,6 @@ import (
 
 	"github.com/chaintool-go/chaintool/evm/abi"
 	"github.com/chaintool-go/chaintool/internal/store"
-	"github.com/chaintool-go/chaintool/internal/testchain"
 )
 
 const (
@@ -36,7 +35,7 @@ func fourByteReply(texts ...string) canned {
 
 func TestSignatureServices(t *testing.T) {
 	t.Parallel()
-	code := testchain.Compile(t, proxiesSource)["Obscure"].Runtime
+	code := compiled(t)["Obscure"].Runtime
 	named := func(text string) string {
 		return fmt.Sprintf(`[{"name":%q,"filtered":false,"hasVerifiedContract":true}]`, text)
 	}

@@ -24,7 +24,7 @@ type account struct {
 func surveyOf(t *testing.T, r *Resolver, world map[common.Address]account, address common.Address) *survey {
 	state := r.newState(t.Context())
 	for {
-		found := r.survey(state, 1, address, false)
+		found := r.survey(state, 1, address, true)
 		if len(state.missing) == 0 {
 			return found
 		}

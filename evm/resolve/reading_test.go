@@ -41,7 +41,10 @@ func faultyNode(t *testing.T, upstream string, refuses func(method, params strin
 				replies = append(replies, []byte(`{"jsonrpc":"2.0","id":`+string(call.ID)+`,"error":{"code":-32602,"message":"invalid params"}}`))
 				continue
 			}
-			resp := must(http.Post(upstream, "application/json", bytes.NewReader(raw)))
+			resp, err := http.Post(upstream, "application/json", bytes.NewReader(raw))
+			if err != nil {
+				return // the test is over
+			}
 			replies = append(replies, must(io.ReadAll(resp.Body)))
 			resp.Body.Close()
 		}

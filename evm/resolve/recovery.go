@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"sync"
@@ -30,7 +31,7 @@ type recovery struct {
 func (r *Resolver) recover(hash common.Hash, code []byte) *recovery {
 	analyse, ok := r.recoveries.Get(hash)
 	if !ok {
-		analyse = sync.OnceValue(func() *recovery { return newRecovery(code) })
+		analyse = sync.OnceValue(func() *recovery { return r.analyse(hash, code) })
 		if earlier, found, _ := r.recoveries.PeekOrAdd(hash, analyse); found {
 			analyse = earlier
 		}
@@ -38,23 +39,32 @@ func (r *Resolver) recover(hash common.Hash, code []byte) *recovery {
 	return analyse()
 }
 
-func newRecovery(code []byte) *recovery {
+func (r *Resolver) analyse(hash common.Hash, code []byte) *recovery {
 	result, err := bytecode.Analyze(code)
 	if err != nil {
 		result = &bytecode.Result{}
 	}
 	return &recovery{Result: result, code: code, refusal: err, entries: sync.OnceValue(func() []Entry {
-		var entries []Entry
-		for _, e := range signatures.Name(result) {
-			confidence := Named
-			if e.Name == "" && len(e.ID) > 0 {
-				confidence = Inferred
+		// The search for missing names takes many times as long as the analysis, so its outcome is kept.
+		var named abi.ABI
+		ctx, key := context.Background(), cacheKey("recovered", bytecode.Version, thisBuild(), hash)
+		if !r.cache.load(ctx, key, &named) || len(named) == 0 {
+			named = signatures.Name(result)
+			r.cache.save(ctx, key, named, keepLong)
+		}
+		entries := make([]Entry, len(named))
+		for i, e := range named {
+			entries[i] = Entry{Entry: e, Confidence: Named, Source: SourceBytecode, Guessed: true}
+			if isUnnamed(e) {
+				entries[i].Confidence = Inferred
 			}
-			entries = append(entries, Entry{Entry: e, Confidence: confidence, Source: SourceBytecode, Guessed: true})
 		}
 		return entries
 	})}
 }
+
+// isUnnamed is false for a constructor, fallback or receive, which need no name.
+func isUnnamed(e abi.Entry) bool { return e.Name == "" && len(e.ID) > 0 }
 
 func (r *recovery) function(selector [4]byte) (bytecode.Function, bool) {
 	i, ok := slices.BinarySearchFunc(r.Functions, selector, func(f bytecode.Function, s [4]byte) int {

@@ -23,7 +23,8 @@ import (
 )
 
 const (
-	maxReply = 32 << 20
+	maxReply    = 32 << 20
+	maxInFlight = 16
 	// A service gets so long to answer, or shortPatience for a while after it has failed to.
 	sourcePatience    = 6 * time.Second
 	signaturePatience = 3 * time.Second
@@ -57,11 +58,12 @@ type service struct {
 	pace      func(context.Context) error
 	throttled func(body []byte) bool
 
+	inFlight  chan struct{}
 	slowUntil atomic.Int64
 }
 
 func newService(name string, opts Options) *service {
-	s := &service{name: name, logger: opts.Logger, observe: opts.Observe, patience: sourcePatience}
+	s := &service{name: name, logger: opts.Logger, observe: opts.Observe, patience: sourcePatience, inFlight: make(chan struct{}, maxInFlight)}
 	s.client = sync.OnceValue(func() *http.Client {
 		retrying := &retryablehttp.Client{
 			HTTPClient: &http.Client{Transport: s, CheckRedirect: sameHost},
@@ -93,6 +95,14 @@ func retryThrottled(_ context.Context, resp *http.Response, _ error) (bool, erro
 
 // RoundTrip makes one attempt. Its time limit starts after the wait for the rate limit.
 func (s *service) RoundTrip(req *http.Request) (*http.Response, error) {
+	select {
+	case s.inFlight <- struct{}{}:
+		defer func() { <-s.inFlight }()
+	case <-time.After(maxQueue):
+		return nil, errPending
+	case <-req.Context().Done():
+		return nil, errPending
+	}
 	if s.pace != nil {
 		if err := s.pace(req.Context()); err != nil {
 			return nil, err

@@ -16,8 +16,11 @@ import (
 	"github.com/chaintool-go/chaintool/fault"
 )
 
-// maxCallReply is the most of a call's output that is kept. A large diamond's facets() is far less.
-const maxCallReply = 256 << 10
+// Only so much of a call's output is kept. A diamond's facets() takes 32 bytes a selector.
+const (
+	maxCallReply   = 8 << 10
+	maxFacetsReply = 128 << 10
+)
 
 // The JSON-RPC methods that a question can use.
 const (
@@ -196,7 +199,11 @@ func (s *state) read(q question, data *hexutil.Bytes, word *chain.Quantity, err 
 	case q.Method == getStorage:
 		return answer{Word: word.Word()}
 	case q.Method == ethCall:
-		return answer{Output: bytes.Clone((*data)[:min(len(*data), maxCallReply)])}
+		limit := maxCallReply
+		if q == callOf(q.To, selFacets[:]) {
+			limit = maxFacetsReply
+		}
+		return answer{Output: bytes.Clone((*data)[:min(len(*data), limit)])}
 	case len(*data) == 0:
 		return answer{}
 	default:

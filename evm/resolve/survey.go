@@ -153,6 +153,7 @@ func (s *survey) followDesignator() bool {
 		return false
 	}
 	if _, again := types.ParseDelegation(s.last().code); again {
+		s.last().forwards = true
 		s.note("%s is itself a delegated account, and only one delegation is followed, so calls fail.", target)
 		return false
 	}

@@ -47,6 +47,11 @@ func decodeText(output []byte) string {
 			return strings.TrimSpace(string(short))
 		}
 	}
+	if len(output) == maxCallReply && common.Hash(output) == (common.Hash{31: 32}) {
+		// The end may have been cut off, and only the start is shown anyway.
+		start, _, _ := bytes.Cut(output[64:], []byte{0})
+		return strings.TrimSpace(string(start))
+	}
 	values, err := abi.Unpack([]abi.Param{{Type: "string"}}, output)
 	if err != nil {
 		return ""
@@ -63,7 +68,7 @@ func (r *Resolver) checkLists(c *Contract, chainID uint64) {
 		return
 	}
 	if listed, is := r.names.LookAlike(chainID, c.Address, c.Token.Symbol); is {
-		c.Token.LookAlike = new(common.Address(listed.Address))
+		c.Token.LookAlike = &listed.Address
 		c.Notes = append(c.Notes, "Look-alike: it calls itself "+text.Quote(c.Token.Symbol, maxSymbol)+
 			", but the listed token of that symbol is "+listed.Address.Hex()+".")
 	}

@@ -55,6 +55,21 @@ func TestRoundTrips(t *testing.T) {
 	}
 }
 
+func TestAWarmQuoteWithAUnitTakesOneRoundTrip(t *testing.T) {
+	t.Parallel()
+	w, opts := testchain.DeFi(t), resolve.Options{Store: store.Memory()}
+	path := []string{w.Addresses["USD6"].Hex(), w.Addresses["DAI"].Hex()}
+	in := input{"address": w.Addresses["v2Router"].Hex(), "fn": "getAmountsOut", "args": []any{"1.5 USD6", path}}
+	run[*ReadOutput](t, newKit(t, w.URL, opts), "read_contract", in)
+	proxy := testchain.Slow(t, w.URL, distant...)
+	within(t, proxy, 1, "a quote in a new process", func() {
+		quote := run[*ReadOutput](t, newKit(t, proxy.URL, opts), "read_contract", in)
+		if amounts := quote.Values[0].Value.([]any); amounts[0] != "1500000" || len(amounts[1].(string)) != 19 {
+			t.Errorf("got %s", jsonOf(quote))
+		}
+	})
+}
+
 func TestTwoHundredReadsInTwoRoundTrips(t *testing.T) {
 	t.Parallel()
 	w, shared := testchain.DeFi(t), store.Memory()
@@ -111,16 +126,10 @@ func TestLifetimes(t *testing.T) {
 	}
 }
 
-func TestAQuoteAndABoundedReply(t *testing.T) {
+func TestAHugeReplyIsBounded(t *testing.T) {
 	t.Parallel()
-	w := testchain.DeFi(t)
+	w := testchain.Anvil(t)
 	kit := newKit(t, w.URL, resolve.Options{})
-	path := []string{w.Addresses["USD6"].Hex(), w.Addresses["DAI"].Hex()}
-	quote := run[*ReadOutput](t, kit, "read_contract", input{"address": w.Addresses["v2Router"].Hex(), "fn": "getAmountsOut", "args": []any{"1.5 USD6", path}})
-	if amounts := quote.Values[0].Value.([]any); amounts[0] != "1500000" || len(amounts[1].(string)) != 19 {
-		t.Errorf("got %s", jsonOf(quote))
-	}
-
 	list := w.Deploy(t, testchain.Compile(t, `pragma solidity ^0.8.20; contract C {
 		function all() external pure returns (address[] memory) { return new address[](10000); }
 	}`)["C"].Code)

@@ -72,3 +72,9 @@ contract Narrow {
 contract Wide {
     function qzxv(uint256 n) external pure returns (uint256) { return n + 2; }
 }
+
+// Stands in for the Universal Resolver, and gives every name the address in its first slot.
+contract EveryName {
+    address holder;
+    fallback(bytes calldata) external returns (bytes memory) { return abi.encode(abi.encode(holder), address(this)); }
+}
