@@ -3,6 +3,7 @@ package fork
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/core/types"
@@ -41,11 +42,13 @@ type attempt struct {
 }
 
 func (p plan) attempt(ctx context.Context, env *environment, source func(key) fact, s steering) *attempt {
-	m := newMachine(ctx, env, source, s)
+	t := &turn{start: time.Now()}
+	defer t.release()
+	m := newMachine(ctx, env, source, s, t)
 	for _, earlier := range p.earlier {
 		m.apply(earlier)
 	}
-	before := newMachine(ctx, env, source, s)
+	before := newMachine(ctx, env, source, s, t)
 	if len(p.earlier) > 0 && p.probes != nil {
 		before.StateDB = m.Copy()
 		for address := range m.created {

@@ -36,17 +36,15 @@ type machine struct {
 	*view
 	ctx      context.Context //nolint:containedctx // a machine lives for one call
 	steering steering
-	// steered is set once unknown state was read: nothing that follows is a result.
-	steered bool
-	gasUsed uint64
+	turn     *turn
+	gasUsed  uint64
 }
 
-func newMachine(ctx context.Context, env *environment, source func(key) fact, s steering) *machine {
-	return &machine{view: newView(env, source), ctx: ctx, steering: s}
+func newMachine(ctx context.Context, env *environment, source func(key) fact, s steering, t *turn) *machine {
+	return &machine{view: newView(env, source), ctx: ctx, steering: s, turn: t}
 }
 
-// withEVM runs body on a fresh EVM. The hook on each instruction is set only once the run is
-// blind, so that a run on known state does not pay for it.
+// withEVM runs body on a fresh EVM.
 func (m *machine) withEVM(price *big.Int, body func(*vm.EVM)) {
 	block := m.env.block
 	block.GetHash = m.blockHash
@@ -57,22 +55,25 @@ func (m *machine) withEVM(price *big.Int, body func(*vm.EVM)) {
 	evm.SetJumpDestCache(m.steering)
 	defer context.AfterFunc(m.ctx, evm.Cancel)()
 
-	steps := 0
-	steer := func(pc uint64, op byte, _, _ uint64, scope tracing.OpContext, _ []byte, _ int, err error) {
-		if steps++; steps == blindSteps {
+	steps, stepsBlind := 0, 0
+	hooks.OnOpcode = func(pc uint64, op byte, _, _ uint64, scope tracing.OpContext, _ []byte, _ int, err error) {
+		if steps++; steps%4096 == 0 {
+			m.turn.takeIfLong(m.ctx)
+		}
+		if !m.steered {
+			return
+		}
+		if stepsBlind++; stepsBlind == blindSteps {
 			evm.Cancel()
 		}
 		if vm.OpCode(op) == vm.JUMPI && err == nil {
 			m.steering.steer(pc, scope)
 		}
 	}
-	m.onBlind = func() { m.steered, hooks.OnOpcode = true, steer }
-	if m.steered {
-		hooks.OnOpcode = steer
-	}
 	r := m.recorder
 	tracesCalls := r != nil && r.written != nil
 	hooks.OnEnter = func(depth int, op byte, from, to common.Address, input []byte, gas uint64, value *big.Int) {
+		m.turn.takeIfLong(m.ctx)
 		if depth == 0 {
 			m.exactExistence = !m.env.rules.IsEIP158
 			evm.GasPrice = toU256(price)

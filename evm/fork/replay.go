@@ -22,6 +22,8 @@ type Replayed struct {
 	*Result
 	Transaction chain.Transaction
 	Receipt     *chain.Receipt
+	// Finalized is set when the node says that the block can no longer be replaced.
+	Finalized bool
 }
 
 // MessageOf returns the message that a transaction carries.
@@ -51,7 +53,7 @@ func Replay(ctx context.Context, client *chain.Client, hash common.Hash, options
 		if out.Result, err = r.explain(ctx); err != nil {
 			return nil, err
 		}
-		out.Header = r.block.Header
+		out.Header, out.Finalized = r.block.Header, r.finalized != nil && r.finalized.Number >= r.receipt.BlockNumber
 		out.Header.Number, out.Txs[0].GasUsed = r.receipt.BlockNumber, r.receipt.GasUsed
 		return out, nil
 	})
@@ -62,10 +64,11 @@ type replay struct {
 	*session
 	options Options
 
-	tx       *chain.Transaction
-	receipt  *chain.Receipt
-	prestate prestate
-	block    chain.Block
+	tx        *chain.Transaction
+	receipt   *chain.Receipt
+	prestate  prestate
+	block     chain.Block
+	finalized *chain.Header
 	// receipts are those of the whole block, where the node gives them in one call.
 	receipts []chain.Receipt
 }
@@ -201,6 +204,7 @@ func (r *replay) open(ctx context.Context) (ruleSet, error) {
 	var probe ruleProbe
 	var parentHeader chain.Header
 	requests := append(state.requests, chain.HeaderRequest(&parentHeader, parent), probe.request(chain.AtNumber(number)))
+	requests = append(requests, optional(&r.finalized, "eth_getBlockByNumber", "finalized", false))
 	requests = append(requests, r.blockRequests(len(r.prestate) == 0)...)
 	if err := r.client.Batch(ctx, requests); err != nil {
 		return ruleSet{}, err

@@ -24,8 +24,8 @@ type view struct {
 	order  []key
 	// doubted counts reads of uncertain state, repeats included.
 	doubted int
-	// onBlind is called at each read of code, balance or storage that is wholly unknown.
-	onBlind func()
+	// steered is set once wholly unknown state was read: nothing that follows is a result.
+	steered bool
 
 	created  map[common.Address]bool
 	recoded  map[common.Address]bool
@@ -43,7 +43,7 @@ func (noTrie) Type() state.DatabaseType { return state.TypeMPT }
 
 func newView(env *environment, source func(key) fact) *view {
 	v := &view{
-		env: env, source: source, onBlind: func() {},
+		env: env, source: source,
 		doubts: map[key]fact{}, created: map[common.Address]bool{},
 		recoded: map[common.Address]bool{}, nonceSet: map[common.Address]bool{},
 	}
@@ -83,7 +83,7 @@ func (v *view) need(k key) (blind bool) {
 		v.order = append(v.order, k)
 	}
 	if f.certainty == unknown && k.kind != kindNonce {
-		v.onBlind()
+		v.steered = true
 	}
 	return f.certainty == unknown
 }

@@ -36,6 +36,8 @@ type Mined struct {
 	Method fork.Source
 	// Notes tell what the transaction's type does besides its call.
 	Notes []string
+	// Lasting is set when the block is final and asking again would give no fuller report.
+	Lasting bool
 }
 
 // Mined explains the transaction with that hash. One that the node does not know is NOT_FOUND.
@@ -64,6 +66,8 @@ func (s *Simulator) Mined(ctx context.Context, client *chain.Client, hash common
 		if m.Report, err = s.explain(ctx, client, c, replayed.Result, nil); err != nil {
 			return nil, err
 		}
+		// What the explanation adds to the run's own unknowns, such as a source that is down, may pass.
+		m.Lasting = replayed.Finalized && replayed.Source == fork.Local && len(m.Unknown) == len(replayed.Unknown)
 		m.creditMint(c.Coin)
 		m.Status, m.Fee = Failed, paidFee(c, replayed.Header, &m.Tx, m.Receipt)
 		if m.Success {

@@ -3,6 +3,7 @@ package simulate
 import (
 	"context"
 	"strings"
+	"time"
 
 	"github.com/ethereum/go-ethereum/common"
 
@@ -39,6 +40,16 @@ type DecodeOutput struct {
 	Method   string `json:"method"`
 	Explorer string `json:"explorer,omitempty"`
 	explain.Report
+
+	lasting bool
+}
+
+// CacheFor is long for a final transaction, but not endless: its contracts may yet be verified.
+func (o DecodeOutput) CacheFor() time.Duration {
+	if o.lasting {
+		return 6 * time.Hour
+	}
+	return 0
 }
 
 func (p *provider) decodeTxAction() *action.Action {
@@ -78,6 +89,7 @@ func (p *provider) decodeTx(ctx context.Context, in DecodeInput) (*DecodeOutput,
 	out := &DecodeOutput{
 		Status: string(mined.Status), Hash: hash.Hex(), From: tx.From.Hex(), Value: tx.Value.String(), Nonce: tx.Nonce,
 		Type: simulate.TypeName(tx.Type), Method: string(mined.Method), Explorer: c.TxURL(hash), Report: *mined.Brief(full),
+		lasting: mined.Lasting,
 	}
 	if tx.To != nil {
 		out.To = tx.To.Hex()

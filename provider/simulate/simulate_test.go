@@ -160,3 +160,17 @@ func TestDecodeTx(t *testing.T) {
 		t.Errorf("got %+v", out)
 	}
 }
+
+func TestOnlyAFinalTransactionMayBeCached(t *testing.T) {
+	t.Parallel()
+	node := testchain.Anvil(t)
+	kit := newKit(t, node.URL, "")
+	hash := node.Send(t, testchain.Tx{From: testchain.Accounts[0], To: &testchain.Accounts[1]}).TransactionHash
+	for _, final := range []bool{false, true} {
+		out, ok := must(kit.Call(t.Context(), "decode_tx", must(json.Marshal(object{"hash": hash})))).(action.Cacheable)
+		if !ok || (out.CacheFor() > 0) != final {
+			t.Errorf("final %v: got %+v", final, out)
+		}
+		node.Call(t, nil, "anvil_mine", 80)
+	}
+}
