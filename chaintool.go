@@ -155,15 +155,22 @@ func (a *App) prepareOptions(cfg Config) prepare.Options {
 
 func (a *App) wireKit(cfg Config) (err error) {
 	offer := slices.Clone(cfg.Providers)
+	if cfg.Pyth.APIKey != "" {
+		offer = append(offer, "pyth")
+	}
 	if len(cfg.Registries) > 0 {
 		offer = append(offer, "registry")
 	}
 	if len(cfg.Registries) > 0 || cfg.Vault.Identity != "" || len(cfg.Vault.Nillion.Nodes) > 0 {
 		offer = append(offer, "history")
 	}
+	providers := append(a.providers(cfg), cfg.Extra...)
+	if cfg.Provide != nil {
+		providers = append(providers, cfg.Provide(a.Engine())...)
+	}
 	a.Kit, err = action.NewKit(
 		action.Options{Offer: offer, Middleware: []action.Middleware{history.Record(a.Vault, cfg.Logger)}},
-		append(a.providers(cfg), cfg.Extra...)...)
+		providers...)
 	return err
 }
 

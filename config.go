@@ -17,7 +17,10 @@ import (
 	"github.com/chaintool-go/chaintool/evm/registry"
 	"github.com/chaintool-go/chaintool/fault"
 	"github.com/chaintool-go/chaintool/internal/tomlfile"
+	"github.com/chaintool-go/chaintool/provider/onchain"
+	"github.com/chaintool-go/chaintool/provider/pyth"
 	"github.com/chaintool-go/chaintool/vault"
+	"github.com/chaintool-go/chaintool/wallet/cdp"
 )
 
 // Config is everything that [New] can be told. The zero value works: it uses the chains' public
@@ -54,6 +57,10 @@ type Config struct {
 	Providers []string `toml:"providers"`
 	// Extra holds the program's own providers, served beside ours.
 	Extra []action.Provider `toml:"-"`
+	// Provide is Extra for providers that need the engine.
+	Provide func(onchain.Engine) []action.Provider `toml:"-"`
+	Pyth    pyth.Options                           `toml:"pyth"`
+	CDP     cdp.Options                            `toml:"-"`
 
 	// Wallet names a signing wallet, which needs Policy, the path of its spending policy.
 	// Neither comes from a file or the environment: signing is always asked for outright.
@@ -160,7 +167,10 @@ func (c *Config) anchorPaths(file string) error {
 }
 
 func (c *Config) readEnvironment() {
+	c.CDP = cdp.OptionsFromEnv()
 	for name, field := range map[string]*string{
+		"PYTH_API_KEY":             &c.Pyth.APIKey,
+		"CHAINTOOL_PYTH_URL":       &c.Pyth.URL,
 		"ETHERSCAN_API_KEY":        &c.EtherscanKey,
 		"BLOCKSCOUT_API_KEY":       &c.BlockscoutKey,
 		"CHAINTOOL_ETHERSCAN_URL":  &c.EtherscanURL,

@@ -102,7 +102,8 @@ func (s *Service) tokens(chainID uint64) *tokenIndex {
 		}
 	}
 	index := indexTokens(listed)
-	if len(listed) > 0 { // a caller can make up any number of chain ids
+	// A caller can make up any number of chain ids, so only so many empty indexes are kept.
+	if len(listed) > 0 || len(s.byChain) < 1024 {
 		s.byChain[chainID] = index
 	}
 	return index
