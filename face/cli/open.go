@@ -95,10 +95,11 @@ func (s *signing) serveUntilSigned(ctx context.Context, env *environment, link s
 	}
 	for !status.settled() {
 		if err := pause(ctx, statusInterval); err != nil {
-			return err
+			return fault.Wrap(err, fault.Canceled, "Run chaintool open with the same link to go on, before you prepare it again.",
+				"stopped waiting; the transaction may still be signed or mined")
 		}
 		// The user may be about to sign, so an outage must not take the page away.
-		if status, err = statusOf(ctx, env.app, link); err != nil && !fault.From(err).Code.Outage() {
+		if status, err = statusOf(ctx, env.app, link); err != nil && ctx.Err() == nil && !fault.From(err).Code.Outage() {
 			return err
 		}
 	}
