@@ -49,14 +49,19 @@ type App struct {
 	Preparer  *prepare.Preparer
 	Registry  *registry.Service
 	Vault     *vault.Vault
-	Wallet    wallet.Submitter
+	Wallet    wallet.EVM
 
 	closers []func() error
 }
 
-// New checks cfg and wires the parts. It makes no request, and opens its stores on first use.
+// New checks cfg and wires the parts. It makes no request, but to find a CDP wallet's account, and
+// opens its stores on first use.
 func New(cfg Config) (*App, error) {
 	cfg.Logger = cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler))
+	cfg, err := cfg.withSigner()
+	if err != nil {
+		return nil, err
+	}
 	app := &App{}
 	for _, step := range []func(Config) error{app.openStores, app.wireEngine, app.wireKit} {
 		if err := step(cfg); err != nil {
@@ -107,7 +112,9 @@ func (a *App) wireEngine(cfg Config) (err error) {
 	a.Simulator = simulate.New(a.Explainer)
 	a.Inspector = inspect.New(a.Resolver, a.Explainer, a.Simulator)
 	a.Preparer = prepare.New(a.prepareOptions(cfg))
-	a.Wallet = wallet.Handoff{Preparer: a.Preparer, Account: cfg.Account}
+	if err := a.openWallet(cfg); err != nil {
+		return err
+	}
 	if a.Registry, err = registry.New(registry.Options{Pool: a.Pool, Resolver: a.Resolver, Store: a.Store, Sources: cfg.Registries}); err != nil {
 		return err
 	}

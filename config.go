@@ -20,6 +20,7 @@ import (
 	"github.com/chaintool-go/chaintool/provider/onchain"
 	"github.com/chaintool-go/chaintool/provider/pyth"
 	"github.com/chaintool-go/chaintool/vault"
+	"github.com/chaintool-go/chaintool/wallet"
 	"github.com/chaintool-go/chaintool/wallet/cdp"
 )
 
@@ -66,6 +67,8 @@ type Config struct {
 	// Neither comes from a file or the environment: signing is always asked for outright.
 	Wallet string `toml:"-"`
 	Policy string `toml:"-"`
+	// Signer is the program's own signing wallet, in place of Wallet. It needs Policy too.
+	Signer wallet.Signer `toml:"-"`
 
 	// PublicURL returns where the signing page is served. Without it, links point at
 	// [DefaultListen] and say how to open them.

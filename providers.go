@@ -17,7 +17,9 @@ import (
 	"github.com/chaintool-go/chaintool/provider/pyth"
 	"github.com/chaintool-go/chaintool/provider/registry"
 	"github.com/chaintool-go/chaintool/provider/simulate"
+	walletactions "github.com/chaintool-go/chaintool/provider/wallet"
 	"github.com/chaintool-go/chaintool/provider/weth"
+	"github.com/chaintool-go/chaintool/wallet"
 )
 
 // Engine is what a provider needs to read from chains and to write through the wallet.
@@ -30,7 +32,7 @@ func (a *App) providers(cfg Config) []action.Provider {
 	reads := contract.Options{Pool: a.Pool, Resolver: a.Resolver, Builder: a.Builder, Account: cfg.Account}
 	engine := a.Engine()
 	cfg.Pyth.Offline, cfg.CDP.Offline = cfg.Offline, cfg.Offline
-	return []action.Provider{
+	return append([]action.Provider{
 		contract.New(reads),
 		simulate.New(a.Pool, a.Builder, a.Simulator, cfg.Account),
 		prepare.New(a.Preparer),
@@ -49,13 +51,14 @@ func (a *App) providers(cfg Config) []action.Provider {
 		cdp.New(engine, cfg.CDP),
 		prepare.Page(a.Preparer, a.Pool),
 		history.New(a.Vault),
-	}
+	}, a.walletProviders()...)
 }
 
 // Catalogue returns every action that any configuration can offer, for its names and schemas.
 // The actions have no engine behind them and must not be called.
 func Catalogue() *action.Kit {
-	kit, err := action.NewKit(action.Options{}, (&App{}).providers(Config{})...)
+	app := &App{Wallet: wallet.Handoff{}}
+	kit, err := action.NewKit(action.Options{}, append(app.providers(Config{}), walletactions.Signing(nil))...)
 	if err != nil {
 		panic(err) // two built-in actions share a name
 	}

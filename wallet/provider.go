@@ -62,8 +62,9 @@ type Transferred struct {
 	OK           bool   `json:"ok"`
 	HumanSummary string `json:"humanSummary"`
 	Hash         string `json:"hash,omitempty"`
-	// Status is as in [Outcome].
+	// Status and Repeated are as in [Outcome].
 	Status   string           `json:"status,omitempty"`
+	Repeated bool             `json:"repeated,omitempty"`
 	Explorer string           `json:"explorer,omitempty"`
 	Refusal  *prepare.Refusal `json:"refusal,omitempty"`
 	Risks    []explain.Risk   `json:"risks,omitempty"`

@@ -1,5 +1,9 @@
 // Package wallet decides where a prepared write goes: to the user as a link, or through the
 // spending policy to a signer.
+//
+// [Handoff] is the default and never signs. [Gate] is the only way to a [Signer]: it simulates
+// each write, judges its effects, reserves them in the ledger, and pays once for each idempotency
+// key. [Provider] is the part of a wallet that any chain family can offer.
 package wallet
 
 import (

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"database/sql"
 	"encoding/hex"
@@ -152,4 +153,17 @@ func (b *Book) txs(condition string, args ...any) ([]Tx, error) {
 		return err
 	}, `SELECT key, step, hash, nonce, raw, status, detail FROM txs WHERE account = ?1 AND chain = ?2 AND `+condition, args...)
 	return txs, err
+}
+
+// Cancel forgets a transaction that surely was not sent, with its reservation and its request's
+// hold. If it was the request's first, the key is free again.
+func (b *Book) Cancel(tx Tx) error {
+	return b.Atomically(func() error {
+		return cmp.Or(
+			b.exec(`DELETE FROM txs WHERE account = ?1 AND chain = ?2 AND key = ?3 AND step = ?4`, tx.Key, tx.Step),
+			b.exec(`DELETE FROM requests WHERE account = ?1 AND chain = ?2 AND key = ?3 AND ?4 = 0`, tx.Key, tx.Step),
+			b.replace(tx.ref(), nil, nil),
+			b.Hold(tx.Key, nil, 0),
+		)
+	})
 }

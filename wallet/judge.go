@@ -1,0 +1,199 @@
+package wallet
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/common/hexutil"
+	"github.com/ethereum/go-ethereum/crypto"
+
+	"github.com/chaintool-go/chaintool/evm/call"
+	"github.com/chaintool-go/chaintool/evm/explain"
+	"github.com/chaintool-go/chaintool/evm/fork"
+	"github.com/chaintool-go/chaintool/evm/prepare"
+	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/text"
+	"github.com/chaintool-go/chaintool/wallet/policy"
+)
+
+// judgeCalls refuses calls that the policy does not let the wallet make, whatever they would do.
+func (a *account) judgeCalls(calls []*call.Call) error {
+	if a.rules == nil {
+		return policy.Deny("it has no [[limit]] or [[allow]] for chain %d", a.chain.ID)
+	}
+	for i, c := range calls {
+		if err := a.judgeCall(c); err != nil && i < len(calls)-1 {
+			return fault.Within(fmt.Sprintf("before[%d]", i), err)
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *account) judgeCall(c *call.Call) error {
+	if c.To == nil {
+		return policy.Deny("it creates a contract")
+	}
+	d, isDirect := directIn(c, a.address)
+	_, listed := a.rules.Limit(d.asset)
+	switch named := a.allows(c); {
+	case !isDirect && !named:
+		function := hexutil.Encode(c.Data[:min(len(c.Data), 4)])
+		if c.Function != nil && c.Function.Name != "" {
+			function = text.Quote(c.Function.Canonical(), 200)
+		}
+		return policy.Deny("%s on %s is not exactly a transfer or an approval, and no [[allow]] names it", function, c.To)
+	case isDirect && !listed && !named:
+		return a.unlisted(d.asset)
+	case isDirect && !d.approval && !a.pays(d.party) && (!named || len(c.Data) > 0):
+		return strangerGets(d.party.Hex(), "a transfer")
+	}
+	return nil
+}
+
+func (a *account) pays(party common.Address) bool {
+	return party == a.address || a.Policy.Pays(party.Hex())
+}
+
+// trusts is pays, or a contract that the policy lets the wallet call.
+func (a *account) trusts(party common.Address) bool {
+	return a.pays(party) || a.rules.Allow[party.Hex()] != nil
+}
+
+func strangerGets(party, what string) error {
+	return policy.Deny("%s is not among the recipients, and would get %s", party, what)
+}
+
+// judgeEffects refuses what the simulated calls do, amounts apart.
+func (a *account) judgeEffects(plan *prepare.Plan) error {
+	report := plan.Report
+	if report.EffectsUnknown {
+		return policy.Deny("its effects could not be determined: %s", strings.TrimSuffix(strings.Join(report.Unknown, " "), "."))
+	}
+	for _, control := range report.Control {
+		if !control.Initial {
+			return policy.Deny("it changes who controls a contract: %s", control.Formatted)
+		}
+	}
+	if err := cmp.Or(a.judgeApprovals(report), a.judgeDelegations(report.Trace)); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(plan.Calls, a.allows) {
+		return a.judgeGains(report)
+	}
+	return a.judgeDirect(plan)
+}
+
+func (a *account) judgeApprovals(report *explain.Report) error {
+	for _, approval := range report.Approvals {
+		switch {
+		case approval.Owner != a.address.Hex() || approval.Revoked:
+		case approval.Unlimited, approval.Kind != explain.ERC20 && approval.Kind != explain.Permit2:
+			return policy.Deny("it approves %s for %s, which no limit can count", approval.Spender, approval.Formatted)
+		case !a.trusts(common.HexToAddress(approval.Spender)):
+			return strangerGets(approval.Spender, "an approval of "+approval.Formatted)
+		}
+	}
+	return nil
+}
+
+// delegations are the events by which an account gives another its votes, credit or positions.
+var delegations = sync.OnceValue(func() map[common.Hash]string {
+	names := map[common.Hash]string{}
+	for _, signature := range []string{
+		"DelegateChanged(address,address,address)",                  // ERC-5805 votes
+		"DelegateChanged(address,address,uint8)",                    // Aave's governance tokens
+		"SetDelegate(address,bytes32,address)",                      // Snapshot
+		"BorrowAllowanceDelegated(address,address,address,uint256)", // Aave credit
+		"DelegateUpdated(address,address,bool)",                     // Venus
+		"SetAuthorization(address,address,address,bool)",            // Morpho
+		"RelayerApprovalChanged(address,address,bool)",              // Balancer
+		"AuthorizedOperator(address,address)",                       // ERC-777
+		"OperatorSet(address,address,bool)",                         // ERC-6909, ERC-7540
+		"Approval(address,address,uint256,uint256)",                 // ERC-6909
+		"DelegateAll(address,address,bytes32,bool)",                 // delegate.xyz
+		"ApproveHash(bytes32,address)",                              // Safe
+	} {
+		names[crypto.Keccak256Hash([]byte(signature))], _, _ = strings.Cut(signature, "(")
+	}
+	return names
+})
+
+func (a *account) judgeDelegations(run *fork.Result) error {
+	own := common.BytesToHash(a.address[:])
+	for _, tx := range run.Txs {
+		for _, log := range tx.Root.AllLogs() {
+			if !slices.Contains(log.Topics, own) && word(log.Data, 0) != own || len(log.Topics) == 0 {
+				continue
+			}
+			if name, ok := delegations()[log.Topics[0]]; ok {
+				return policy.Deny("it changes who may act for the wallet: %s emits %s", log.Address, name)
+			}
+		}
+	}
+	return nil
+}
+
+// judgeDirect holds transfers and approvals to what they say. Even a gain of another asset is
+// refused, since a debt is often a token.
+func (a *account) judgeDirect(plan *prepare.Plan) error {
+	moved, approved := map[string]bool{}, map[[2]string]bool{}
+	for _, c := range plan.Calls {
+		if d, _ := directIn(c, a.address); d.approval {
+			approved[[2]string{d.asset, d.party.Hex()}] = false
+		} else {
+			moved[d.asset] = true
+		}
+	}
+	for _, change := range plan.Report.AssetChanges {
+		if change.Holder == a.address.Hex() && !moved[change.Asset] {
+			return policy.Deny("it does more than transfer or approve (%s for the wallet), and no [[allow]] names it", change.Formatted)
+		}
+	}
+	for _, approval := range plan.Report.Approvals {
+		if key := [2]string{approval.Asset, approval.Spender}; approval.Owner == a.address.Hex() {
+			if _, asked := approved[key]; !asked && !approval.Revoked {
+				return policy.Deny("it also approves %s for %s, and no [[allow]] names it", approval.Spender, approval.Formatted)
+			}
+			approved[key] = true
+		}
+	}
+	for key, seen := range approved {
+		if !seen {
+			return policy.Deny("what it lets %s take of %s could not be determined", key[1], key[0])
+		}
+	}
+	return nil
+}
+
+// judgeGains applies the list of recipients to everyone who gains by an allowed call. Pools are
+// let pass: contracts that take part in a call by which the wallet or a recipient also gains.
+func (a *account) judgeGains(report *explain.Report) error {
+	called := map[common.Address]bool{}
+	for _, tx := range report.Trace.Txs {
+		tx.Root.Walk(func(f *fork.Frame) bool {
+			if f.Type == "CALL" && f.Error == "" && len(f.Input) >= 4 && explain.IsContract(report.Trace.Code[f.To]) {
+				called[f.To] = true
+			}
+			return f.Error == ""
+		})
+	}
+	gains := slices.DeleteFunc(slices.Clone(report.AssetChanges), func(c explain.AssetChange) bool { return integer(c.Delta).Sign() <= 0 })
+	exchange := slices.ContainsFunc(gains, func(c explain.AssetChange) bool { return a.pays(common.HexToAddress(c.Holder)) })
+	var stranger error
+	for _, gain := range gains {
+		switch holder := common.HexToAddress(gain.Holder); {
+		case a.trusts(holder), called[holder] && exchange:
+		case !called[holder]:
+			return strangerGets(gain.Holder, gain.Formatted)
+		default:
+			stranger = strangerGets(gain.Holder, gain.Formatted)
+		}
+	}
+	return stranger
+}
