@@ -71,7 +71,7 @@ func TestBadInputNamesItsCause(t *testing.T) {
 		`{"args":[` + strings.Repeat("1,", action.MaxInputValues) + `1]}`: "more than 200000 values",
 		`[]`:                                          "the input must be of type object",
 		`{"address":"a"} x`:                           "not valid JSON",
-		`{"adress":"a"}`:                              `unknown field "adress" (did you mean address)`,
+		`{"addrss":"a"}`:                              `unknown field "addrss" (did you mean address)`,
 		`{"address":"a","wait":256}`:                  "wait must be at most 255",
 		`{"address":"a","wait":1.5}`:                  "wait must be a whole number",
 		`{"address":"a","args":[null]}`:               "args[0] must be of type string",
