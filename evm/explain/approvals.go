@@ -88,10 +88,9 @@ func NewApproval(kind string, t Token, owner, spender common.Address, amount *bi
 		Kind: kind, Owner: owner.Hex(), Spender: spender.Hex(), Asset: t.Address.Hex(),
 		LookAlike: t.LookAlike, Revoked: amount.Sign() == 0,
 	}
-	switch {
-	case kind == Operator:
+	if kind == Operator {
 		a.Unlimited, a.Formatted = !a.Revoked, "all of "+t.String()
-	default:
+	} else {
 		a.Amount, a.Unlimited, a.Formatted = amount.String(), IsUnlimited(amount), t.Allowance(amount)
 	}
 	return a

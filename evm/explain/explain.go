@@ -84,7 +84,7 @@ type send struct {
 // cannot decode stays raw, and what it cannot know is listed in [Report.Unknown].
 func (x *Explainer) Explain(ctx context.Context, c chain.Chain, run *fork.Result, opts Options) *Report {
 	r := &Report{
-		Block: uint64(run.Header.Number), Trace: run, Unknown: append([]string{}, run.Unknown...),
+		Block: run.Header.Number, Trace: run, Unknown: append([]string{}, run.Unknown...),
 		AssetChanges: []AssetChange{}, Approvals: []Approval{}, Events: []Event{}, StateDiff: []StateChange{}, Calls: []*Call{},
 	}
 	if len(run.Txs) == 0 {
