@@ -34,7 +34,7 @@ type Record struct {
 	Function  string   `json:"function,omitempty"`
 	Args      []string `json:"args,omitempty"`
 	Value     string   `json:"value,omitempty"`
-	// Outcome is read, prepared, refused, signed or error, or the status of a sent transaction.
+	// Outcome is read, prepared, refused, signed, repeated or error, or the status of a sent transaction.
 	Outcome string `json:"outcome,omitempty"`
 	// Summary is the values read, what a transaction does, or why the call failed.
 	Summary string `json:"summary,omitempty"`

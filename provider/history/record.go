@@ -93,6 +93,7 @@ func addOutcome(r *vault.Record, a *action.Action, output any, err error) {
 	}
 	var out struct {
 		HumanSummary, Hash, Status string
+		Repeated                   bool
 		Refusal                    *struct{ Reason string }
 		UnsignedTx                 struct{ ChainID, To string }
 	}
@@ -107,6 +108,8 @@ func addOutcome(r *vault.Record, a *action.Action, output any, err error) {
 	}
 	r.Summary, r.Hash = out.HumanSummary, out.Hash
 	switch {
+	case out.Repeated: // or the history would read as two payments
+		r.Outcome = "repeated"
 	case out.Hash != "":
 		r.Outcome = cmp.Or(out.Status, "sent")
 	case out.Refusal != nil:

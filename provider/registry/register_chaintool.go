@@ -42,7 +42,8 @@ func (p *provider) register() *action.Action {
 		if err != nil {
 			return nil, err
 		}
-		out, write := &RegisterOutput{}, registry.Write{}
+		out := &RegisterOutput{}
+		var write registry.Write
 		if in.ToolIndex != nil {
 			out.Entry, write, err = p.update(ctx, r, view, in)
 		} else {

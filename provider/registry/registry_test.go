@@ -55,11 +55,15 @@ func newWorld(t *testing.T, deploy func(testchain.TB, *testchain.Node) *registry
 	return w
 }
 
-func (w *world) use(address common.Address, abis ...chaintool.ABIConfig) {
-	app := must(chaintool.New(chaintool.Config{
+func (w *world) use(address common.Address, changes ...func(*chaintool.Config)) {
+	cfg := chaintool.Config{
 		Home: w.t.TempDir(), Offline: true, RPC: []string{w.URL}, Account: w.User.Address.Hex(),
-		Registries: []onchain.Source{{Address: address.Hex()}}, ABIs: abis,
-	}))
+		Registries: []onchain.Source{{Address: address.Hex()}},
+	}
+	for _, change := range changes {
+		change(&cfg)
+	}
+	app := must(chaintool.New(cfg))
 	w.t.Cleanup(func() { _ = app.Close() })
 	w.kit = app.Kit
 }
@@ -344,9 +348,49 @@ func TestDraftTakesNatSpec(t *testing.T) {
 	if err := os.WriteFile(artifact, []byte(content), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	w.use(w.deployed.Address, chaintool.ABIConfig{Path: artifact, Address: w.Adder.Hex()})
+	w.use(w.deployed.Address, func(cfg *chaintool.Config) {
+		cfg.ABIs = []chaintool.ABIConfig{{Path: artifact, Address: w.Adder.Hex()}}
+	})
 	draft := run[onchain.Draft](w, "draft_chaintool", fields{"target": w.Adder})
 	if draft.Name != "Adder" || draft.Desc != "The smallest useful tool." || !strings.Contains(draft.ABITypes[0], "int256 sum") {
 		t.Errorf("draft = %+v", draft)
+	}
+}
+
+func TestWritesPassThePolicy(t *testing.T) {
+	w := newWorld(t, registrytest.Extended)
+	w.register("Token", w.Token, "function transfer(address to, uint256 amount) returns (bool)", "function balanceOf(address) view returns (uint256)")
+	policy := filepath.Join(t.TempDir(), "policy.toml")
+	rules := fmt.Sprintf("[[limit]]\nchain = %d\nasset = %q\nper_tx = '10 DUSD'\nper_day = '20 DUSD'\n", demo.ChainID, w.Token.Hex())
+	if err := os.WriteFile(policy, []byte(rules), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PRIVATE_KEY", testchain.Keys[0])
+	w.use(w.deployed.Address, func(cfg *chaintool.Config) { cfg.Wallet, cfg.Policy = "key", policy })
+	pay := func(amount, key string) fields {
+		return fields{"target": w.Token, "abitype": "transfer", "toolArgs": []any{w.Friend.Address, amount}, "idempotencyKey": key}
+	}
+
+	w.refuses("use_chaintool", pay("1 DUSD", ""), fault.InvalidInput)
+	w.refuses("use_chaintool", pay("11 DUSD", "too-much"), fault.PolicyDenied)
+	first := run[registry.UseOutput](w, "use_chaintool", pay("1 DUSD", "first"))
+	if again := run[registry.UseOutput](w, "use_chaintool", pay("1 DUSD", "first")); first.Status != "mined" || again.Hash != first.Hash {
+		t.Errorf("sent %+v, then %+v", first.Outcome, again.Outcome)
+	}
+	run[registry.LoadOutput](w, "load_chaintool", fields{"toolIndex": 0})
+	run[registry.UseOutput](w, "tool_1337_0_transfer", fields{"to": w.Friend.Address, "amount": "2 DUSD", "idempotencyKey": "second"})
+	if got := run[registry.UseOutput](w, "tool_1337_0_balanceOf", fields{"arg0": w.Friend.Address}).Values[0].Value; got != "3000000" {
+		t.Errorf("the friend has %v", got)
+	}
+	run[wallet.Outcome](w, "send_tx", fields{"address": w.Token, "fn": "transfer", "args": []any{w.Friend.Address, 1}, "idempotencyKey": "third"})
+
+	var outcomes []string
+	for _, r := range slices.Backward(run[history.RecallOutput](w, "recall_history", fields{"contract": w.Token}).Records) {
+		if outcomes = append(outcomes, r.Outcome); (r.Outcome == "mined" || r.Outcome == "repeated") != (r.Hash != "") {
+			t.Errorf("record = %+v", r)
+		}
+	}
+	if got := strings.Join(outcomes, " "); got != "error refused mined repeated mined read mined" {
+		t.Errorf("recorded: %s", got)
 	}
 }
