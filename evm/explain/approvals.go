@@ -85,7 +85,7 @@ func (e *explanation) approval(key grantKey, amount *big.Int, expires uint64) Ap
 // NewApproval describes an approval of kind [ERC20], [Permit2] or [Operator]. Amount 0 revokes.
 func NewApproval(kind string, t Token, owner, spender common.Address, amount *big.Int) Approval {
 	a := Approval{
-		Kind: kind, Owner: owner.Hex(), Spender: spender.Hex(), Asset: t.Address.Hex(),
+		Kind: kind, Owner: owner.Hex(), Spender: spender.Hex(), Asset: hexOrNone(t.Address),
 		LookAlike: t.LookAlike, Revoked: amount.Sign() == 0,
 	}
 	if kind == Operator {

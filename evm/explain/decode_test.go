@@ -43,6 +43,9 @@ func TestRevertsNameTheInnermostCause(t *testing.T) {
 			}
 		})
 	}
+	if o := l.run(t, paying(message(stranger, middleman, "divide(uint256)", 1), ether)); o.Success || o.Revert.Contract != "" {
+		t.Errorf("a call that cannot pay its value never reaches the contract: %+v", o.Revert)
+	}
 	o := l.run(t, message(alice, l.Addresses["DAI"], approve, middleman, 1), l.ready("revert-slippage")).wantSummary("Step 2")
 	if o.Revert.Step != 1 {
 		t.Errorf("step %d", o.Revert.Step)

@@ -124,6 +124,9 @@ func (e *explanation) outcome() {
 	case !tx.Success:
 		r.Revert = e.cause(tx.Root)
 		r.Revert.Step = step
+		if e.run.Source == fork.Local && tx.GasUsed == 0 { // it never started, so no contract is to blame
+			r.Revert.Contract, r.Revert.phrase = "", r.Revert.Reason
+		}
 	case tx.To == nil:
 		r.Created = hexOrNone(tx.Root.To)
 		return

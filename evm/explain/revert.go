@@ -17,8 +17,9 @@ import (
 )
 
 const (
-	maxReason = 240
-	reverted  = "execution reverted"
+	maxReason    = 240
+	reverted     = "execution reverted"
+	causeUnknown = "cause unknown"
 )
 
 // String words the failure for use in a sentence: a contract's own words are in quotes, beside
@@ -31,7 +32,7 @@ func (r *Revert) String() string {
 	if r.Contract == "" {
 		return phrase
 	}
-	return phrase + " from " + r.Contract
+	return phrase + ", in " + r.Contract
 }
 
 // failurePath follows a failure down through each frame whose last call failed too.
@@ -67,7 +68,7 @@ func (e *explanation) cause(f *fork.Frame) *Revert {
 	}
 	inner := path[origin]
 	r := e.failure(inner.To, inner.Output, inner.Error)
-	if e.run.Source == fork.Local || e.run.Source == fork.NodeTrace {
+	if (e.run.Source == fork.Local || e.run.Source == fork.NodeTrace) && inner.Error != causeUnknown {
 		r.Contract = hexOrNone(storageOf(inner))
 	}
 	if !bytes.Equal(inner.Output, f.Output) && len(f.Output) > 0 {
@@ -89,12 +90,15 @@ func storageOf(f *fork.Frame) common.Address {
 
 // failure decodes what code returned when it failed, or names the halt.
 func (e *explanation) failure(code common.Address, data []byte, halt string) *Revert {
+	if halt != "" && !strings.Contains(strings.ToLower(halt), "revert") {
+		data = nil // a creation that cannot store its code still has that as output
+	}
 	var candidates []candidate
 	if len(data) >= 4 && e.afford(data) {
 		candidates = e.ladder.errors(code, data)
 	}
 	if len(data) == 0 && halt == reverted && e.run.Source == fork.NodeLogs {
-		halt = "reason unknown"
+		halt = causeUnknown
 	}
 	return decodeFailure(data, halt, candidates)
 }
@@ -170,7 +174,7 @@ func first[T any](values []any) (value T) {
 }
 
 func plainHalt(reason string) bool {
-	return reason == "reverted without a reason" || reason == "out of gas" || reason == "reason unknown"
+	return reason == "reverted without a reason" || reason == "out of gas" || reason == causeUnknown
 }
 
 // panicMeaning follows the list in Solidity's documentation.

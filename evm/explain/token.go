@@ -81,10 +81,14 @@ func (t Token) Amount(n *big.Int) string {
 
 // Allowance is [Token.Amount], or "unlimited USDC".
 func (t Token) Allowance(n *big.Int) string {
-	if IsUnlimited(n) {
+	switch {
+	case !IsUnlimited(n):
+		return t.Amount(n)
+	case t.symbol == "":
+		return "an unlimited amount of " + t.String()
+	default:
 		return "unlimited " + t.String()
 	}
-	return t.Amount(n)
 }
 
 // FormatCall writes the amount among the arguments of an ERC-20 transfer or approval in the token's unit.

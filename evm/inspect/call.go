@@ -111,22 +111,24 @@ func RawTxChain(raw []byte) *big.Int {
 
 // checkChain compares the chain that a signature is for with the one that is being asked. If they
 // differ, nothing that the node says applies.
-func (r *reading) checkChain(ctx context.Context, id *big.Int, what string) error {
+func (r *reading) checkChain(ctx context.Context, id *big.Int, what string) (err error) {
 	if id == nil {
 		r.risk(explain.Medium, RiskAnyChain, "The %s names no chain, so its signature is valid on every chain.", what)
 		return nil
 	}
 	if r.Client != nil {
-		on, err := r.Client.Chain(ctx)
-		if err != nil {
+		if r.chain, err = r.Client.Chain(ctx); err != nil {
 			return err
 		}
-		if !id.IsUint64() || id.Uint64() != on.ID {
-			r.risk(explain.High, RiskChainMismatch, "The %s is for chain %s, not for %s (chain %d).", what, id, on.Name, on.ID)
-			r.unknown("Chain %s was not asked, so contracts, tokens and effects there are unknown.", id)
-			r.Client = nil
-		}
 	}
+	if id.IsUint64() && id.Uint64() == r.chain.ID {
+		return nil
+	}
+	if r.chain.ID != 0 {
+		r.risk(explain.High, RiskChainMismatch, "The %s is for chain %s, not for %s (chain %d).", what, id, r.chain.Name, r.chain.ID)
+		r.unknown("Chain %s was not asked, so contracts, unlisted tokens and effects there are unknown.", id)
+	}
+	r.Client, r.chain = nil, unknownChain()
 	if id.IsUint64() { // enough for token lists
 		r.chain.ID = id.Uint64()
 	}
@@ -197,7 +199,7 @@ func (r *reading) explainCalls(ctx context.Context, root *node, messages []fork.
 		r.notSimulated(fault.From(failure).Message)
 		r.risk(explain.Medium, RiskUnchecked, "The simulation gave no result, so the effects are unknown.")
 	case report == nil && len(messages) > 0:
-		r.notSimulated("its chain was not asked")
+		r.notSimulated("no node of its chain was asked")
 	}
 
 	r.decode(ctx, root)

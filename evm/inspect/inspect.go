@@ -40,6 +40,8 @@ func New(resolver *resolve.Resolver, explainer *explain.Explainer, simulator *si
 type Scope struct {
 	// Client may be nil. The request is then read from its bytes alone, and the reply says so.
 	Client *chain.Client
+	// Chain stands in for a missing Client, for its coin and its listed tokens. It may be zero.
+	Chain chain.Chain
 	// From is the account that would sign, or nil.
 	From *common.Address
 	// Full asks for the long form of the reply.
@@ -108,14 +110,19 @@ type reading struct {
 func (in *Inspector) begin(kind string, scope Scope) *reading {
 	r := &reading{
 		Inspector: in, Scope: scope, out: &Explanation{Kind: kind, Unknown: []string{}},
-		chain:     chain.Chain{Coin: abi.Unit{Symbol: "native", Decimals: 18}},
+		chain:     unknownChain(),
 		contracts: map[common.Address]*resolve.Contract{}, hasCode: map[common.Address]bool{}, now: time.Now(),
 	}
 	if scope.Client == nil {
-		r.unknown("No chain was asked, so contracts, tokens and effects are unknown.")
+		r.unknown("No node was asked, so contracts, unlisted tokens and effects are unknown.")
+	}
+	if scope.Chain.ID != 0 {
+		r.chain = scope.Chain
 	}
 	return r
 }
+
+func unknownChain() chain.Chain { return chain.Chain{Coin: abi.Unit{Symbol: "native", Decimals: 18}} }
 
 func (r *reading) say(format string, args ...any) {
 	sentence := fmt.Sprintf(format, args...)

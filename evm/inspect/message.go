@@ -10,6 +10,7 @@ import (
 	"github.com/chaintool-go/chaintool/evm/abi"
 	"github.com/chaintool-go/chaintool/evm/explain"
 	"github.com/chaintool-go/chaintool/evm/fork"
+	"github.com/chaintool-go/chaintool/fault"
 	"github.com/chaintool-go/chaintool/internal/text"
 )
 
@@ -24,11 +25,23 @@ type Message struct {
 	Unsigned []string `json:"unsigned,omitempty"`
 }
 
-// TypedData explains an EIP-712 message.
+// TypedData explains an EIP-712 message. What a message grants is in its own fields, so if the
+// node is down it is still read, with a risk that says what went unchecked.
 func (in *Inspector) TypedData(ctx context.Context, scope Scope, t *TypedData) (*Explanation, error) {
+	out, err := in.begin(KindTypedData, scope).typedData(ctx, t)
+	if err == nil || scope.Client == nil || ctx.Err() != nil || !fault.From(err).Code.Outage() {
+		return out, err
+	}
+	scope.Chain, _ = scope.Client.Known()
+	scope.Client = nil
 	r := in.begin(KindTypedData, scope)
+	r.risk(explain.Medium, RiskUnchecked, "The contracts that it names were not checked: %s.", fault.From(err).Message)
+	return r.typedData(ctx, t)
+}
+
+func (r *reading) typedData(ctx context.Context, t *TypedData) (*Explanation, error) {
 	room := 2 << 10
-	if scope.Full {
+	if r.Full {
 		room = 64 << 10
 	}
 	r.out.TypedData = &Message{

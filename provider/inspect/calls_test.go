@@ -1,7 +1,6 @@
 package inspect_test
 
 import (
-	"bytes"
 	"math/big"
 	"regexp"
 	"slices"
@@ -140,11 +139,6 @@ func TestBatches(t *testing.T) {
 func TestUniversalRouterWithPermit2(t *testing.T) {
 	w := testchain.DeFi(t)
 	kit, permit2, usd, weth := newKit(t, w.URL), w.Permit2(t), w.Addresses["USD6"], w.Addresses["WETH"]
-	// The published code has cached a domain separator for chain 31337 and another address. With
-	// another chain id in the cache, it works out the right one.
-	var code hexutil.Bytes
-	w.Call(t, &code, "eth_getCode", permit2, "latest")
-	w.Call(t, nil, "anvil_setCode", permit2, hexutil.Bytes(bytes.ReplaceAll(code, pack("uint256", 31337), pack("uint256", 1))))
 	pairCode := regexp.MustCompile(`"bytecode": "(\w+)"`).FindSubmatch(packageFile(t, "@uniswap/v2-core/build/UniswapV2Pair.json"))[1]
 	parameters := slices.Concat(pack("address,address", permit2, weth), make([]byte, 14*32),
 		pack("address,address,bytes32,bytes32", w.Addresses["v2Factory"], w.Addresses["v3Factory"], crypto.Keccak256(common.FromHex(string(pairCode))), common.Hash{}))

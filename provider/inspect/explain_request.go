@@ -56,7 +56,9 @@ func (p *provider) explainRequest(ctx context.Context, in RequestInput) (*inspec
 		if err != nil {
 			return nil, err
 		}
-		return p.inspector.TypedData(ctx, scope, typed)
+		return withOrWithoutNode(scope, func(scope inspect.Scope) (*inspect.Explanation, error) {
+			return p.inspector.TypedData(ctx, scope, typed)
+		})
 	case in.RawTx != "":
 		raw, err := abi.ParseHex(in.RawTx)
 		if err != nil {
@@ -66,7 +68,9 @@ func (p *provider) explainRequest(ctx context.Context, in RequestInput) (*inspec
 		if err != nil {
 			return nil, err
 		}
-		return p.inspector.RawTx(ctx, scope, raw)
+		return withOrWithoutNode(scope, func(scope inspect.Scope) (*inspect.Explanation, error) {
+			return p.inspector.RawTx(ctx, scope, raw)
+		})
 	default:
 		return p.explainData(ctx, in)
 	}
@@ -105,7 +109,7 @@ func (in RequestInput) check() error {
 }
 
 // scope picks the chain: the one named, else the default, else the one that the request is signed
-// for. With none of them, the request is read from its bytes alone.
+// for. With no node for it, the request is read from its bytes alone.
 func (p *provider) scope(ctx context.Context, in RequestInput, signedFor *big.Int) (scope inspect.Scope, err error) {
 	if scope.Full, err = wantsFull(in.Detail); err != nil {
 		return scope, err
@@ -113,13 +117,28 @@ func (p *provider) scope(ctx context.Context, in RequestInput, signedFor *big.In
 	if scope.Client, err = p.pool.Client(ctx, in.Chain); err != nil && in.Chain != "" {
 		return scope, err
 	} else if err != nil && signedFor != nil {
-		scope.Client, _ = p.pool.Client(ctx, signedFor.String()) // nil for a chain that we have no node for
+		scope.Client, _ = p.pool.Client(ctx, signedFor.String()) // nil for a chain that we do not know
 	}
 	if from := cmp.Or(in.From, p.account); from != "" {
 		scope.From, err = address(ctx, scope.Client, p.builder.Account, "from", from)
 		return scope, err
 	}
 	return scope, nil
+}
+
+// withOrWithoutNode explains again with no client if the chain turns out to have no node, as a
+// listed chain has none when offline.
+func withOrWithoutNode(scope inspect.Scope, explain func(inspect.Scope) (*inspect.Explanation, error)) (*inspect.Explanation, error) {
+	out, err := explain(scope)
+	if scope.Client == nil || !fault.Is(err, fault.UnknownChain) {
+		return out, err
+	}
+	var listed bool
+	if scope.Chain, listed = scope.Client.Known(); !listed {
+		return nil, err
+	}
+	scope.Client = nil
+	return explain(scope)
 }
 
 type lookUp func(ctx context.Context, client *chain.Client, field, input string) (common.Address, []abi.Conversion, error)
@@ -158,13 +177,17 @@ func (p *provider) explainData(ctx context.Context, in RequestInput) (*inspect.E
 		}
 	}
 	if in.RevertData != "" {
-		return p.inspector.Revert(ctx, scope, to, data)
+		return withOrWithoutNode(scope, func(scope inspect.Scope) (*inspect.Explanation, error) {
+			return p.inspector.Revert(ctx, scope, to, data)
+		})
 	}
 	value, err := p.value(ctx, scope.Client, in.Value)
 	if err != nil {
 		return nil, fault.Within("value", err)
 	}
-	return p.inspector.Call(ctx, scope, to, data, value)
+	return withOrWithoutNode(scope, func(scope inspect.Scope) (*inspect.Explanation, error) {
+		return p.inspector.Call(ctx, scope, to, data, value)
+	})
 }
 
 func (p *provider) value(ctx context.Context, client *chain.Client, input string) (*big.Int, error) {

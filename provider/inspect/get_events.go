@@ -24,7 +24,7 @@ type EventsInput struct {
 	Args      []string `json:"args,omitempty" jsonschema:"indexed name=value"`
 	FromBlock string   `json:"fromBlock,omitempty" jsonschema:"omit for newest first"`
 	ToBlock   string   `json:"toBlock,omitempty"`
-	Limit     int      `json:"limit,omitempty"`
+	Limit     int      `json:"limit,omitempty" jsonschema:"at most 200"`
 	Cursor    string   `json:"cursor,omitempty"`
 	Detail    string   `json:"detail,omitempty" jsonschema:"full"`
 }

@@ -2,6 +2,8 @@ package inspect_test
 
 import (
 	"math/big"
+	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
@@ -9,6 +11,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
 
+	"github.com/chaintool-go/chaintool/action"
 	"github.com/chaintool-go/chaintool/evm/explain"
 	"github.com/chaintool-go/chaintool/evm/inspect"
 	"github.com/chaintool-go/chaintool/fault"
@@ -103,6 +106,21 @@ func TestPermits(t *testing.T) {
 	consent(w.Addresses["safe"], encode("addOwnerWithThreshold(address,uint256)", stranger, 2), 0, 0).wantAlarms(explain.RiskControl)
 	multiSend := common.HexToAddress("0x9641d764fc13c8B624c04430C7356C1C7C8102e2")
 	consent(multiSend, encode("multiSend(bytes)", slices.Repeat(multiSendItem(0, usd, pay), 2)), 1, 0).wantTree("multiSend(transfer transfer)").wantSummary("would send 6 USD6")
+}
+
+func TestPermitsAreReadWithNoNode(t *testing.T) {
+	usdc := permit(common.HexToAddress("0xA0b86991c6218b36c1d19D4a2e9Eb0cE3606eB48"), stranger, infinite.String())
+	usdc["domain"].(input)["chainId"] = 1
+	ask(t, newKit(t), input{"typedData": usdc}).wantAlarms(explain.RiskUnlimitedApproval).wantSummary("unlimited USDC")
+	ask(t, newKit(t), input{"chain": "base", "typedData": usdc}).wantAlarms(explain.RiskUnlimitedApproval, inspect.RiskChainMismatch)
+
+	down := httptest.NewServer(http.NotFoundHandler())
+	defer down.Close()
+	kit := newKit(t, down.URL)
+	ask(t, kit, input{"typedData": usdc}).wantAlarms(explain.RiskUnlimitedApproval, inspect.RiskUnchecked)
+	if _, err := action.Run[*inspect.Explanation](t.Context(), kit, "explain_request", calling(alice, stranger, encode(transfer, alice, 1))); !fault.Is(err, fault.NodeUnavailable) {
+		t.Errorf("a call cannot be judged with its node down: %v", err)
+	}
 }
 
 func TestDigestsEqualViems(t *testing.T) {
