@@ -8,22 +8,72 @@ export type ServerErrorCode = Schemas["Error"]["code"];
 export interface Actions {
     /** Recover the functions, events and errors of bytecode */
     analyze_bytecode: { input: Schemas["AnalyzeBytecodeInput"]; output: Schemas["AnalyzeBytecodeOutput"] };
+    /** Get test funds */
+    cdp_request_faucet_funds: { input: Schemas["CdpRequestFaucetFundsInput"]; output: Schemas["CdpRequestFaucetFundsOutput"] };
     /** Explain what a transaction did, or why it failed */
     decode_tx: { input: Schemas["DecodeTxInput"]; output: Schemas["DecodeTxOutput"] };
+    /** Deploy a new tool registry */
+    deploy_registry: { input: Schemas["DeployRegistryInput"]; output: Schemas["DeployRegistryOutput"] };
+    /** Draft a registry entry from a contract's address */
+    draft_chaintool: { input: Schemas["DraftChaintoolInput"]; output: Schemas["DraftChaintoolOutput"] };
     /** Encode a function call as calldata */
     encode_call: { input: Schemas["EncodeCallInput"]; output: Schemas["EncodeCallOutput"] };
+    /** Let a spender take a token, or revoke that */
+    erc20_approve: { input: Schemas["Erc20ApproveInput"]; output: Schemas["Erc20ApproveOutput"] };
+    /** Read how much of a token a spender may take */
+    erc20_get_allowance: { input: Schemas["Erc20GetAllowanceInput"]; output: Schemas["Erc20GetAllowanceOutput"] };
+    /** Read an account's balance of a token */
+    erc20_get_balance: { input: Schemas["Erc20GetBalanceInput"]; output: Schemas["Erc20GetBalanceOutput"] };
+    /** Look up a listed token's address */
+    erc20_get_erc20_token_address: { input: Schemas["Erc20GetErc20TokenAddressInput"]; output: Schemas["Erc20GetErc20TokenAddressOutput"] };
+    /** Send a token */
+    erc20_transfer: { input: Schemas["Erc20TransferInput"]; output: Schemas["Erc20TransferOutput"] };
+    /** Deposit in a vault */
+    erc4626_deposit: { input: Schemas["Erc4626DepositInput"]; output: Schemas["Erc4626DepositOutput"] };
+    /** Describe a vault and a position in it */
+    erc4626_get_vault: { input: Schemas["Erc4626GetVaultInput"]; output: Schemas["Erc4626GetVaultOutput"] };
+    /** Redeem a vault's shares */
+    erc4626_redeem: { input: Schemas["Erc4626RedeemInput"]; output: Schemas["Erc4626RedeemOutput"] };
+    /** Withdraw from a vault */
+    erc4626_withdraw: { input: Schemas["Erc4626WithdrawInput"]; output: Schemas["Erc4626WithdrawOutput"] };
+    /** Count an account's NFTs of a collection */
+    erc721_get_balance: { input: Schemas["Erc721GetBalanceInput"]; output: Schemas["Erc721GetBalanceOutput"] };
+    /** Mint an NFT */
+    erc721_mint: { input: Schemas["Erc721MintInput"]; output: Schemas["Erc721MintOutput"] };
+    /** Send an NFT */
+    erc721_transfer: { input: Schemas["Erc721TransferInput"]; output: Schemas["Erc721TransferOutput"] };
+    /** Say what a signing request does, and its risks */
+    explain_request: { input: Schemas["ExplainRequestInput"]; output: Schemas["ExplainRequestOutput"] };
     /** Find a listed token's address and decimals */
     find_token: { input: Schemas["FindTokenInput"]; output: Schemas["FindTokenOutput"] };
+    /** Show a registry tool, checked against its code */
+    get_chaintool_by_index: { input: Schemas["GetChaintoolByIndexInput"]; output: Schemas["GetChaintoolByIndexOutput"] };
+    /** List the registry's categories */
+    get_chaintool_categories: { input: Schemas["GetChaintoolCategoriesInput"]; output: Schemas["GetChaintoolCategoriesOutput"] };
+    /** List the registry's tools in some categories */
+    get_chaintools_by_category: { input: Schemas["GetChaintoolsByCategoryInput"]; output: Schemas["GetChaintoolsByCategoryOutput"] };
+    /** List a contract's decoded events */
+    get_events: { input: Schemas["GetEventsInput"]; output: Schemas["GetEventsOutput"] };
+    /** List who can move an account's tokens */
+    list_approvals: { input: Schemas["ListApprovalsInput"]; output: Schemas["ListApprovalsOutput"] };
     /** List the chains that can be used */
     list_chains: { input: Schemas["ListChainsInput"]; output: Schemas["ListChainsOutput"] };
+    /** Turn a registry tool's functions into actions */
+    load_chaintool: { input: Schemas["LoadChaintoolInput"]; output: Schemas["LoadChaintoolOutput"] };
     /** Prepare a transaction for the user to sign */
     prepare_tx: { input: Schemas["PrepareTxInput"]; output: Schemas["PrepareTxOutput"] };
+    /** Get the latest price of a Pyth feed */
+    pyth_fetch_price: { input: Schemas["PythFetchPriceInput"]; output: Schemas["PythFetchPriceOutput"] };
+    /** Find a Pyth price feed */
+    pyth_fetch_price_feed: { input: Schemas["PythFetchPriceFeedInput"]; output: Schemas["PythFetchPriceFeedOutput"] };
     /** Call a function without sending anything, and decode the result */
     read_contract: { input: Schemas["ReadContractInput"]; output: Schemas["ReadContractOutput"] };
     /** Make many reads at one block */
     read_many: { input: Schemas["ReadManyInput"]; output: Schemas["ReadManyOutput"] };
     /** Search past tool uses, transactions and notes */
     recall_history: { input: Schemas["RecallHistoryInput"]; output: Schemas["RecallHistoryOutput"] };
+    /** Register a contract as a tool, or update a tool */
+    register_chaintool: { input: Schemas["RegisterChaintoolInput"]; output: Schemas["RegisterChaintoolOutput"] };
     /** Add a note to the history */
     remember: { input: Schemas["RememberInput"]; output: Schemas["RememberOutput"] };
     /** Tie a transaction hash to a signing link */
@@ -32,31 +82,89 @@ export interface Actions {
     resolve_abi: { input: Schemas["ResolveAbiInput"]; output: Schemas["ResolveAbiOutput"] };
     /** Resolve an ENS name or Basename, or find an address's name */
     resolve_name: { input: Schemas["ResolveNameInput"]; output: Schemas["ResolveNameOutput"] };
+    /** Withdraw a tool from the registry */
+    retire_chaintool: { input: Schemas["RetireChaintoolInput"]; output: Schemas["RetireChaintoolOutput"] };
     /** Simulate a signing link again */
     review_handoff: { input: Schemas["ReviewHandoffInput"]; output: Schemas["ReviewHandoffOutput"] };
+    /** Search the registry's tools by words */
+    search_chaintools: { input: Schemas["SearchChaintoolsInput"]; output: Schemas["SearchChaintoolsOutput"] };
+    /** Sign and send a transaction, within the policy */
+    send_tx: { input: Schemas["SendTxInput"]; output: Schemas["SendTxOutput"] };
     /** Show what a call would do, without sending it */
     simulate: { input: Schemas["SimulateInput"]; output: Schemas["SimulateOutput"] };
     /** Follow a transaction or a signing link */
     tx_status: { input: Schemas["TxStatusInput"]; output: Schemas["TxStatusOutput"] };
+    /** Call a function of a registry tool */
+    use_chaintool: { input: Schemas["UseChaintoolInput"]; output: Schemas["UseChaintoolOutput"] };
+    /** Show the wallet's balance of the chain's coin */
+    wallet_get_balance: { input: Schemas["WalletGetBalanceInput"]; output: Schemas["WalletGetBalanceOutput"] };
+    /** Show the wallet's address, network, balance and limits */
+    wallet_get_wallet_details: { input: Schemas["WalletGetWalletDetailsInput"]; output: Schemas["WalletGetWalletDetailsOutput"] };
+    /** Transfer the chain's coin */
+    wallet_native_transfer: { input: Schemas["WalletNativeTransferInput"]; output: Schemas["WalletNativeTransferOutput"] };
+    /** Sign in to a site that the policy lists */
+    wallet_sign_message: { input: Schemas["WalletSignMessageInput"]; output: Schemas["WalletSignMessageOutput"] };
+    /** Sign a token permit, within the policy */
+    wallet_sign_typed_data: { input: Schemas["WalletSignTypedDataInput"]; output: Schemas["WalletSignTypedDataOutput"] };
+    /** Unwrap WETH */
+    weth_unwrap_eth: { input: Schemas["WethUnwrapEthInput"]; output: Schemas["WethUnwrapEthOutput"] };
+    /** Wrap ETH */
+    weth_wrap_eth: { input: Schemas["WethWrapEthInput"]; output: Schemas["WethWrapEthOutput"] };
 }
 
 export const actionNames: readonly (keyof Actions)[] = [
     "analyze_bytecode",
+    "cdp_request_faucet_funds",
     "decode_tx",
+    "deploy_registry",
+    "draft_chaintool",
     "encode_call",
+    "erc20_approve",
+    "erc20_get_allowance",
+    "erc20_get_balance",
+    "erc20_get_erc20_token_address",
+    "erc20_transfer",
+    "erc4626_deposit",
+    "erc4626_get_vault",
+    "erc4626_redeem",
+    "erc4626_withdraw",
+    "erc721_get_balance",
+    "erc721_mint",
+    "erc721_transfer",
+    "explain_request",
     "find_token",
+    "get_chaintool_by_index",
+    "get_chaintool_categories",
+    "get_chaintools_by_category",
+    "get_events",
+    "list_approvals",
     "list_chains",
+    "load_chaintool",
     "prepare_tx",
+    "pyth_fetch_price",
+    "pyth_fetch_price_feed",
     "read_contract",
     "read_many",
     "recall_history",
+    "register_chaintool",
     "remember",
     "report_handoff",
     "resolve_abi",
     "resolve_name",
+    "retire_chaintool",
     "review_handoff",
+    "search_chaintools",
+    "send_tx",
     "simulate",
-    "tx_status"
+    "tx_status",
+    "use_chaintool",
+    "wallet_get_balance",
+    "wallet_get_wallet_details",
+    "wallet_native_transfer",
+    "wallet_sign_message",
+    "wallet_sign_typed_data",
+    "weth_unwrap_eth",
+    "weth_wrap_eth"
 ];
 
 export type paths = Record<string, never>;
@@ -113,6 +221,30 @@ export interface components {
             unlimited?: boolean;
             via?: string;
         };
+        ApprovalsApproval: {
+            amount?: string;
+            asset: string;
+            /** Format: int64 */
+            expires?: number;
+            formatted: string;
+            kind: string;
+            lookAlike?: string;
+            owner: string;
+            revoke: components["schemas"]["ApprovalsCall"];
+            revoked?: boolean;
+            silent?: boolean;
+            spender: string;
+            spenderHasCode?: boolean;
+            tokenId?: string;
+            unconfirmed?: boolean;
+            unlimited?: boolean;
+            via?: string;
+        };
+        ApprovalsCall: {
+            address: string;
+            args: string[];
+            fn: string;
+        };
         AssetChange: {
             asset: string;
             claimed?: string;
@@ -123,6 +255,13 @@ export interface components {
             standard?: string;
             tokenId?: string;
             unconfirmed?: boolean;
+        };
+        Budget: {
+            asset: string;
+            left: string;
+            perDay: string;
+            perTx: string;
+            used: string;
         };
         BytecodeError: {
             confidence: string;
@@ -155,6 +294,19 @@ export interface components {
             type?: string;
             value?: string;
         };
+        CdpRequestFaucetFundsInput: {
+            /** @description who gets the funds; the wallet by default */
+            address?: string;
+            /** @description eth (the default), usdc, eurc or cbbtc */
+            assetId?: string;
+            chain?: string;
+        };
+        CdpRequestFaucetFundsOutput: {
+            address: string;
+            assetId: string;
+            explorer?: string;
+            hash: string;
+        };
         ChainInfo: {
             coin: components["schemas"]["Coin"];
             explorer?: string;
@@ -164,6 +316,34 @@ export interface components {
             rpcUrls: string[];
             testnet?: boolean;
             title: string;
+        };
+        CheckedFunction: {
+            abitype: string;
+            check: string;
+            confidence?: string;
+            inputs: components["schemas"]["Param"][];
+            name?: string;
+            note?: string;
+            payable?: boolean;
+            readOnly: boolean;
+            selector?: string;
+            signature?: string;
+        };
+        CheckedTool: {
+            abitypes: string[];
+            author?: string;
+            categories: string[];
+            desc: string;
+            functions: components["schemas"]["CheckedFunction"][];
+            hash: string;
+            /** Format: int64 */
+            idx: number;
+            name: string;
+            owner: string;
+            problems?: string[];
+            registrant?: string;
+            retired?: boolean;
+            target: string;
         };
         Coin: {
             /** Format: int32 */
@@ -232,6 +412,63 @@ export interface components {
             unknown: string[];
             value: string;
         };
+        Delegation: {
+            account?: string;
+            chainId: string;
+            target: string;
+        };
+        DeployRegistryInput: {
+            /** @description addresses that alone may register; anyone by default */
+            allow?: string[];
+            chain?: string;
+            from?: string;
+            /** @description for a signing wallet: new for each write, the same on a retry */
+            idempotencyKey?: string;
+        };
+        DeployRegistryOutput: {
+            before: components["schemas"]["UnsignedTx"][];
+            beforeHashes?: string[];
+            conversions?: components["schemas"]["Conversion"][];
+            explorer?: string;
+            fix?: components["schemas"]["Fix"];
+            handoff?: components["schemas"]["Handoff"];
+            hash?: string;
+            humanSummary: string;
+            ok: boolean;
+            refusal?: components["schemas"]["Refusal"];
+            repeated?: boolean;
+            risks: components["schemas"]["Risk"][];
+            simulation: components["schemas"]["Report"];
+            status?: string;
+            unsignedTx: components["schemas"]["UnsignedTx"];
+        };
+        Draft: {
+            abitypes: string[];
+            categories: string[];
+            desc: string;
+            name: string;
+            notes?: string[];
+            target: string;
+        };
+        DraftChaintoolInput: {
+            /** @description human-readable function signatures */
+            abitypes?: string[];
+            categories?: string[];
+            chain?: string;
+            /** @description what the tool is for */
+            desc?: string;
+            name?: string;
+            /** @description the contract that the tool calls */
+            target: string;
+        };
+        DraftChaintoolOutput: {
+            abitypes: string[];
+            categories: string[];
+            desc: string;
+            name: string;
+            notes?: string[];
+            target: string;
+        };
         EncodeCallInput: {
             address: string;
             /** @description tuples and arrays as JSON text */
@@ -262,6 +499,273 @@ export interface components {
             ties?: string[];
             topic?: string;
         };
+        Erc20ApproveInput: {
+            /** @description with the token's unit: "1.5 USDC" or "1500000 base units"; "0" revokes */
+            amount: string;
+            chain?: string;
+            /** @description the user's address, if the wallet has none */
+            from?: string;
+            /** @description for a signing wallet: unique for each request, the same for its retries */
+            idempotencyKey?: string;
+            spenderAddress: string;
+            /** @description address, or a listed token's symbol */
+            tokenAddress: string;
+        };
+        Erc20ApproveOutput: {
+            before: components["schemas"]["UnsignedTx"][];
+            beforeHashes?: string[];
+            conversions?: components["schemas"]["Conversion"][];
+            explorer?: string;
+            fix?: components["schemas"]["Fix"];
+            handoff?: components["schemas"]["Handoff"];
+            hash?: string;
+            humanSummary: string;
+            ok: boolean;
+            refusal?: components["schemas"]["Refusal"];
+            repeated?: boolean;
+            risks: components["schemas"]["Risk"][];
+            simulation: components["schemas"]["Report"];
+            status?: string;
+            unsignedTx: components["schemas"]["UnsignedTx"];
+        };
+        Erc20GetAllowanceInput: {
+            /** @description the owner; the wallet by default */
+            address?: string;
+            chain?: string;
+            spenderAddress: string;
+            /** @description address, or a listed token's symbol */
+            tokenAddress: string;
+        };
+        Erc20GetAllowanceOutput: {
+            amount: string;
+            asset: string;
+            formatted: string;
+            lookAlike?: string;
+            owner: string;
+            spender: string;
+            unlimited: boolean;
+        };
+        Erc20GetBalanceInput: {
+            /** @description the holder; the wallet by default */
+            address?: string;
+            chain?: string;
+            /** @description address, or a listed token's symbol */
+            tokenAddress: string;
+        };
+        Erc20GetBalanceOutput: {
+            amount: string;
+            asset: string;
+            formatted: string;
+            holder: string;
+            lookAlike?: string;
+        };
+        Erc20GetErc20TokenAddressInput: {
+            chain?: string;
+            symbol: string;
+        };
+        Erc20GetErc20TokenAddressOutput: {
+            /** Format: int32 */
+            decimals: number;
+            symbol: string;
+            tokenAddress: string;
+        };
+        Erc20TransferInput: {
+            /** @description with the token's unit: "1.5 USDC" or "1500000 base units" */
+            amount: string;
+            chain?: string;
+            destinationAddress: string;
+            /** @description the user's address, if the wallet has none */
+            from?: string;
+            /** @description for a signing wallet: unique for each request, the same for its retries */
+            idempotencyKey?: string;
+            /** @description address, or a listed token's symbol */
+            tokenAddress: string;
+        };
+        Erc20TransferOutput: {
+            before: components["schemas"]["UnsignedTx"][];
+            beforeHashes?: string[];
+            conversions?: components["schemas"]["Conversion"][];
+            explorer?: string;
+            fix?: components["schemas"]["Fix"];
+            handoff?: components["schemas"]["Handoff"];
+            hash?: string;
+            humanSummary: string;
+            ok: boolean;
+            refusal?: components["schemas"]["Refusal"];
+            repeated?: boolean;
+            risks: components["schemas"]["Risk"][];
+            simulation: components["schemas"]["Report"];
+            status?: string;
+            unsignedTx: components["schemas"]["UnsignedTx"];
+        };
+        Erc4626DepositInput: {
+            /** @description in the unit of the vault's asset, not of its shares: "100 USDC" */
+            assets: string;
+            chain?: string;
+            /** @description the user's address, if the wallet has none */
+            from?: string;
+            /** @description for a signing wallet: unique for each request, the same for its retries */
+            idempotencyKey?: string;
+            /** @description the sender by default */
+            receiver?: string;
+            vaultAddress: string;
+        };
+        Erc4626DepositOutput: {
+            before: components["schemas"]["UnsignedTx"][];
+            beforeHashes?: string[];
+            conversions?: components["schemas"]["Conversion"][];
+            explorer?: string;
+            fix?: components["schemas"]["Fix"];
+            handoff?: components["schemas"]["Handoff"];
+            hash?: string;
+            humanSummary: string;
+            ok: boolean;
+            refusal?: components["schemas"]["Refusal"];
+            repeated?: boolean;
+            risks: components["schemas"]["Risk"][];
+            simulation: components["schemas"]["Report"];
+            status?: string;
+            unsignedTx: components["schemas"]["UnsignedTx"];
+        };
+        Erc4626GetVaultInput: {
+            /** @description whose position; the wallet's by default */
+            address?: string;
+            chain?: string;
+            vaultAddress: string;
+        };
+        Erc4626GetVaultOutput: {
+            position?: components["schemas"]["Position"];
+            totalAssets: components["schemas"]["Quantity"];
+            totalShares: components["schemas"]["Quantity"];
+        };
+        Erc4626RedeemInput: {
+            chain?: string;
+            /** @description the user's address, if the wallet has none */
+            from?: string;
+            /** @description for a signing wallet: unique for each request, the same for its retries */
+            idempotencyKey?: string;
+            /** @description the sender by default */
+            receiver?: string;
+            /** @description in the unit of the vault's own token: "5 vUSDC" or "5000 base units" */
+            shares: string;
+            vaultAddress: string;
+        };
+        Erc4626RedeemOutput: {
+            before: components["schemas"]["UnsignedTx"][];
+            beforeHashes?: string[];
+            conversions?: components["schemas"]["Conversion"][];
+            explorer?: string;
+            fix?: components["schemas"]["Fix"];
+            handoff?: components["schemas"]["Handoff"];
+            hash?: string;
+            humanSummary: string;
+            ok: boolean;
+            refusal?: components["schemas"]["Refusal"];
+            repeated?: boolean;
+            risks: components["schemas"]["Risk"][];
+            simulation: components["schemas"]["Report"];
+            status?: string;
+            unsignedTx: components["schemas"]["UnsignedTx"];
+        };
+        Erc4626WithdrawInput: {
+            /** @description in the unit of the vault's asset, not of its shares: "100 USDC" */
+            assets: string;
+            chain?: string;
+            /** @description the user's address, if the wallet has none */
+            from?: string;
+            /** @description for a signing wallet: unique for each request, the same for its retries */
+            idempotencyKey?: string;
+            /** @description the sender by default */
+            receiver?: string;
+            vaultAddress: string;
+        };
+        Erc4626WithdrawOutput: {
+            before: components["schemas"]["UnsignedTx"][];
+            beforeHashes?: string[];
+            conversions?: components["schemas"]["Conversion"][];
+            explorer?: string;
+            fix?: components["schemas"]["Fix"];
+            handoff?: components["schemas"]["Handoff"];
+            hash?: string;
+            humanSummary: string;
+            ok: boolean;
+            refusal?: components["schemas"]["Refusal"];
+            repeated?: boolean;
+            risks: components["schemas"]["Risk"][];
+            simulation: components["schemas"]["Report"];
+            status?: string;
+            unsignedTx: components["schemas"]["UnsignedTx"];
+        };
+        Erc721GetBalanceInput: {
+            /** @description the holder; the wallet by default */
+            address?: string;
+            chain?: string;
+            contractAddress: string;
+        };
+        Erc721GetBalanceOutput: {
+            amount: string;
+            asset: string;
+            holder: string;
+        };
+        Erc721MintInput: {
+            chain?: string;
+            contractAddress: string;
+            destination: string;
+            /** @description the user's address, if the wallet has none */
+            from?: string;
+            /** @description for a signing wallet: unique for each request, the same for its retries */
+            idempotencyKey?: string;
+            /** @description only where the minter chooses the id */
+            tokenId?: string;
+            /** @description the price, with its unit: "0.01 ETH" */
+            value?: string;
+        };
+        Erc721MintOutput: {
+            before: components["schemas"]["UnsignedTx"][];
+            beforeHashes?: string[];
+            conversions?: components["schemas"]["Conversion"][];
+            explorer?: string;
+            fix?: components["schemas"]["Fix"];
+            handoff?: components["schemas"]["Handoff"];
+            hash?: string;
+            humanSummary: string;
+            ok: boolean;
+            refusal?: components["schemas"]["Refusal"];
+            repeated?: boolean;
+            risks: components["schemas"]["Risk"][];
+            simulation: components["schemas"]["Report"];
+            status?: string;
+            unsignedTx: components["schemas"]["UnsignedTx"];
+        };
+        Erc721TransferInput: {
+            chain?: string;
+            contractAddress: string;
+            destination: string;
+            /** @description the user's address, if the wallet has none */
+            from?: string;
+            /** @description the token's owner, if that is not the sender */
+            fromAddress?: string;
+            /** @description for a signing wallet: unique for each request, the same for its retries */
+            idempotencyKey?: string;
+            tokenId: string;
+        };
+        Erc721TransferOutput: {
+            before: components["schemas"]["UnsignedTx"][];
+            beforeHashes?: string[];
+            conversions?: components["schemas"]["Conversion"][];
+            explorer?: string;
+            fix?: components["schemas"]["Fix"];
+            handoff?: components["schemas"]["Handoff"];
+            hash?: string;
+            humanSummary: string;
+            ok: boolean;
+            refusal?: components["schemas"]["Refusal"];
+            repeated?: boolean;
+            risks: components["schemas"]["Risk"][];
+            simulation: components["schemas"]["Report"];
+            status?: string;
+            unsignedTx: components["schemas"]["UnsignedTx"];
+        };
         Error: {
             /** @enum {string} */
             code: "INVALID_INPUT" | "UNKNOWN_CHAIN" | "UNKNOWN_FUNCTION" | "AMBIGUOUS" | "UNAUTHORIZED" | "FORBIDDEN" | "POLICY_DENIED" | "UNKNOWN_ACTION" | "NO_CONTRACT" | "NOT_FOUND" | "CONFLICT" | "LIMIT_EXCEEDED" | "REVERTED" | "UNSUPPORTED" | "INVALID_CONFIG" | "RATE_LIMITED" | "CANCELED" | "INTERNAL" | "NODE_UNAVAILABLE" | "SOURCE_UNAVAILABLE" | "OVERLOADED" | "TIMEOUT";
@@ -286,6 +790,33 @@ export interface components {
         Expect: {
             receiveAtLeast?: components["schemas"]["Amount"][];
             spendAtMost?: components["schemas"]["Amount"][];
+        };
+        ExplainRequestInput: {
+            calldata?: string;
+            chain?: string;
+            /** @description full */
+            detail?: string;
+            /** @description the signer */
+            from?: string;
+            rawTx?: string;
+            revertData?: string;
+            to?: string;
+            /** @description EIP-712 JSON */
+            typedData?: string;
+            value?: string;
+        };
+        ExplainRequestOutput: {
+            approvals?: components["schemas"]["Approval"][];
+            call?: components["schemas"]["InspectCall"];
+            humanSummary: string;
+            kind: string;
+            omitted?: string[];
+            revert?: components["schemas"]["Revert"];
+            risks: components["schemas"]["Risk"][];
+            simulation?: components["schemas"]["Report"];
+            transaction?: components["schemas"]["Transaction"];
+            typedData?: components["schemas"]["Message"];
+            unknown: string[];
         };
         Fee: {
             execution: string;
@@ -322,6 +853,70 @@ export interface components {
             selector: string;
             signature: string;
         };
+        GetChaintoolByIndexInput: {
+            chain?: string;
+            toolIndex: number;
+        };
+        GetChaintoolByIndexOutput: {
+            notice: string;
+            registry: components["schemas"]["Info"];
+            tool: components["schemas"]["CheckedTool"];
+        };
+        GetChaintoolCategoriesInput: {
+            chain?: string;
+            limit?: number;
+            offset?: number;
+        };
+        GetChaintoolCategoriesOutput: {
+            categories: string[];
+            counts: {
+                [key: string]: number;
+            };
+            notice: string;
+            omitted?: string[];
+            registry: components["schemas"]["Info"];
+        };
+        GetChaintoolsByCategoryInput: {
+            /** @description none, or "all", lists every tool */
+            categories?: string[];
+            chain?: string;
+            limit?: number;
+            offset?: number;
+        };
+        GetChaintoolsByCategoryOutput: {
+            notice: string;
+            omitted?: string[];
+            registry: components["schemas"]["Info"];
+            tools: components["schemas"]["Tool"][];
+            /** Format: int64 */
+            total: number;
+        };
+        GetEventsInput: {
+            address: string;
+            /** @description indexed name=value */
+            args?: string[];
+            chain?: string;
+            cursor?: string;
+            /** @description full */
+            detail?: string;
+            /** @description name or signature */
+            event?: string;
+            /** @description omit for newest first */
+            fromBlock?: string;
+            /** @description at most 200 */
+            limit?: number;
+            toBlock?: string;
+        };
+        GetEventsOutput: {
+            cursor?: string;
+            events: components["schemas"]["InspectEvent"][];
+            /** Format: int64 */
+            fromBlock: number;
+            note?: string;
+            order: string;
+            /** Format: int64 */
+            toBlock: number;
+        };
         Handoff: {
             abiNinja?: string;
             erc681?: string;
@@ -340,10 +935,109 @@ export interface components {
             kind: string;
             target: string;
         };
+        Info: {
+            address: string;
+            /** Format: int64 */
+            chainId: number;
+            /** Format: int64 */
+            hidden?: number;
+            interface: string;
+            /** Format: int64 */
+            retired?: number;
+            /** Format: int64 */
+            tools: number;
+            /** Format: int64 */
+            unreadable?: number;
+        };
+        InspectCall: {
+            args?: components["schemas"]["Value"][];
+            calls?: components["schemas"]["InspectCall"][];
+            confidence?: string;
+            delegatecall?: boolean;
+            extra?: string;
+            function?: string;
+            mayFail?: boolean;
+            reason?: string;
+            scheduled?: boolean;
+            signature?: string;
+            success?: boolean;
+            to?: string;
+            value?: string;
+        };
+        InspectEvent: {
+            args: components["schemas"]["Value"][];
+            /** Format: int64 */
+            block: number;
+            confidence?: string;
+            data?: string;
+            /** Format: int64 */
+            logIndex: number;
+            name?: string;
+            signature?: string;
+            topics?: string[];
+            txHash: string;
+        };
+        ListApprovalsInput: {
+            /** @description the owner; the wallet by default */
+            address?: string;
+            chain?: string;
+            /** @description from the last reply, to search on */
+            cursor?: string;
+            /** @description search forward from here; by default, back from the latest */
+            fromBlock?: string;
+            /** @description only this token or collection */
+            tokenAddress?: string;
+        };
+        ListApprovalsOutput: {
+            approvals: components["schemas"]["ApprovalsApproval"][];
+            /** Format: int64 */
+            block: number;
+            complete: boolean;
+            cursor?: string;
+            /** Format: int64 */
+            fromBlock: number;
+            note: string;
+            owner: string;
+            /** Format: int64 */
+            toBlock: number;
+        };
         ListChainsInput: Record<string, never>;
         ListChainsOutput: {
             chains: components["schemas"]["ChainInfo"][];
             default?: string;
+        };
+        LoadChaintoolInput: {
+            chain?: string;
+            /** @description names to load; all by default */
+            functions?: string[];
+            /** @description from get_chaintool_by_index, to load only that version */
+            hash?: string;
+            toolIndex: number;
+        };
+        LoadChaintoolOutput: {
+            actions: components["schemas"]["LoadedAction"][];
+            hash: string;
+            notice: string;
+            skipped?: string[];
+            tool: components["schemas"]["Tool"];
+        };
+        LoadedAction: {
+            function: string;
+            name: string;
+            warning?: string;
+        };
+        Message: {
+            digest: string;
+            domain: components["schemas"]["Value"][];
+            message: components["schemas"]["Value"][];
+            primaryType: string;
+            standard: string;
+            unsigned?: string[];
+        };
+        Network: {
+            chainId?: string;
+            networkId?: string;
+            protocolFamily: string;
         };
         Operation: {
             account: string;
@@ -368,6 +1062,12 @@ export interface components {
             internalType?: string;
             name: string;
             type: string;
+        };
+        Position: {
+            holder: string;
+            shares: components["schemas"]["Quantity"];
+            value?: components["schemas"]["Quantity"];
+            withdrawable?: components["schemas"]["Quantity"];
         };
         PrepareTxInput: {
             /** @description contract, or recipient of plain value */
@@ -415,6 +1115,39 @@ export interface components {
             confidence: string;
             source: string;
             unavailable?: string[];
+        };
+        PythFetchPriceFeedInput: {
+            /** @description crypto (the default), equity, fx or metal */
+            assetType?: string;
+            /** @description USD by default */
+            quoteCurrency?: string;
+            tokenSymbol: string;
+        };
+        PythFetchPriceFeedOutput: {
+            feedType: string;
+            others?: {
+                [key: string]: string;
+            };
+            priceFeedID: string;
+            quoteCurrency: string;
+            tokenSymbol: string;
+        };
+        PythFetchPriceInput: {
+            /** @description from pyth_fetch_price_feed */
+            priceFeedID: string;
+        };
+        PythFetchPriceOutput: {
+            confidence?: string;
+            price: string;
+            priceFeedID: string;
+            publishTime?: string;
+            stale: boolean;
+        };
+        Quantity: {
+            amount: string;
+            asset: string;
+            formatted: string;
+            lookAlike?: string;
         };
         ReadContractInput: {
             address: string;
@@ -500,6 +1233,42 @@ export interface components {
         Refusal: {
             code: string;
             reason: string;
+        };
+        RegisterChaintoolInput: {
+            /** @description human-readable function signatures */
+            abitypes?: string[];
+            categories?: string[];
+            chain?: string;
+            /** @description what the tool is for */
+            desc?: string;
+            from?: string;
+            /** @description for a signing wallet: new for each write, the same on a retry */
+            idempotencyKey?: string;
+            name?: string;
+            /** @description who may update and retire the tool; the sender by default */
+            owner?: string;
+            /** @description the contract that the tool calls */
+            target: string;
+            /** @description update this tool, keeping what is left out */
+            toolIndex?: number;
+        };
+        RegisterChaintoolOutput: {
+            before: components["schemas"]["UnsignedTx"][];
+            beforeHashes?: string[];
+            conversions?: components["schemas"]["Conversion"][];
+            entry: components["schemas"]["Draft"];
+            explorer?: string;
+            fix?: components["schemas"]["Fix"];
+            handoff?: components["schemas"]["Handoff"];
+            hash?: string;
+            humanSummary: string;
+            ok: boolean;
+            refusal?: components["schemas"]["Refusal"];
+            repeated?: boolean;
+            risks: components["schemas"]["Risk"][];
+            simulation: components["schemas"]["Report"];
+            status?: string;
+            unsignedTx: components["schemas"]["UnsignedTx"];
         };
         RememberInput: {
             note: string;
@@ -591,6 +1360,30 @@ export interface components {
             name: string;
             source: string;
         };
+        RetireChaintoolInput: {
+            chain?: string;
+            from?: string;
+            /** @description for a signing wallet: new for each write, the same on a retry */
+            idempotencyKey?: string;
+            toolIndex: number;
+        };
+        RetireChaintoolOutput: {
+            before: components["schemas"]["UnsignedTx"][];
+            beforeHashes?: string[];
+            conversions?: components["schemas"]["Conversion"][];
+            explorer?: string;
+            fix?: components["schemas"]["Fix"];
+            handoff?: components["schemas"]["Handoff"];
+            hash?: string;
+            humanSummary: string;
+            ok: boolean;
+            refusal?: components["schemas"]["Refusal"];
+            repeated?: boolean;
+            risks: components["schemas"]["Risk"][];
+            simulation: components["schemas"]["Report"];
+            status?: string;
+            unsignedTx: components["schemas"]["UnsignedTx"];
+        };
         Revert: {
             args?: components["schemas"]["Value"][];
             contract?: string;
@@ -651,6 +1444,69 @@ export interface components {
             checksum?: string;
             createdFromSafeAddress: string;
             name: string;
+        };
+        SearchChaintoolsInput: {
+            categories?: string[];
+            chain?: string;
+            limit?: number;
+            offset?: number;
+            /** @description a few words, or a target's address */
+            query: string;
+        };
+        SearchChaintoolsOutput: {
+            notice: string;
+            omitted?: string[];
+            registry: components["schemas"]["Info"];
+            tools: components["schemas"]["Tool"][];
+            /** Format: int64 */
+            total: number;
+        };
+        SendTxInput: {
+            /** @description contract, or recipient of plain value */
+            address: string;
+            args?: string[];
+            before?: {
+                args?: string[];
+                calldata?: string;
+                fn?: string;
+                to: string;
+                value?: string;
+            }[];
+            calldata?: string;
+            chain?: string;
+            /** @description intent; any other loss or approval blocks the link */
+            expect?: {
+                receiveAtLeast?: {
+                    amount: string;
+                    asset: string;
+                }[];
+                spendAtMost?: {
+                    amount: string;
+                    asset: string;
+                }[];
+            };
+            fn?: string;
+            /** @description unique to this payment, the same on a retry */
+            idempotencyKey: string;
+            /** @description wei, or "0.1 ether" */
+            value?: string;
+        };
+        SendTxOutput: {
+            before: components["schemas"]["UnsignedTx"][];
+            beforeHashes?: string[];
+            conversions?: components["schemas"]["Conversion"][];
+            explorer?: string;
+            fix?: components["schemas"]["Fix"];
+            handoff?: components["schemas"]["Handoff"];
+            hash?: string;
+            humanSummary: string;
+            ok: boolean;
+            refusal?: components["schemas"]["Refusal"];
+            repeated?: boolean;
+            risks: components["schemas"]["Risk"][];
+            simulation: components["schemas"]["Report"];
+            status?: string;
+            unsignedTx: components["schemas"]["UnsignedTx"];
         };
         SimulateInput: {
             args?: string[];
@@ -734,6 +1590,32 @@ export interface components {
             name?: string;
             symbol: string;
         };
+        Tool: {
+            abitypes: string[];
+            author?: string;
+            categories: string[];
+            desc: string;
+            /** Format: int64 */
+            idx: number;
+            name: string;
+            owner: string;
+            problems?: string[];
+            registrant?: string;
+            retired?: boolean;
+            target: string;
+        };
+        Transaction: {
+            chainId?: string;
+            delegations?: components["schemas"]["Delegation"][];
+            from?: string;
+            gas: string;
+            hash?: string;
+            maxFee: string;
+            nonce: string;
+            signed: boolean;
+            /** Format: int32 */
+            type: number;
+        };
         Transfer: {
             amount: string;
             asset: string;
@@ -773,15 +1655,187 @@ export interface components {
             to?: string;
             value: string;
         };
+        UseChaintoolInput: {
+            /** @description as the tool lists it */
+            abitype: string;
+            /** @description a reply's fix.before */
+            before?: {
+                args?: string[];
+                calldata?: string;
+                fn?: string;
+                to: string;
+                value?: string;
+            }[];
+            chain?: string;
+            from?: string;
+            /** @description for a signing wallet: new for each write, the same on a retry */
+            idempotencyKey?: string;
+            target: string;
+            /** @description amounts in base units, or as "1.5 USDC"; arrays and tuples as JSON */
+            toolArgs?: string[];
+            /** @description if several tools list it */
+            toolIndex?: number;
+            /** @description with its unit: "0.1 ether" */
+            value?: string;
+        };
+        UseChaintoolOutput: {
+            before?: components["schemas"]["UnsignedTx"][];
+            beforeHashes?: string[];
+            conversions?: components["schemas"]["Conversion"][];
+            explorer?: string;
+            fix?: components["schemas"]["Fix"];
+            function: string;
+            handoff?: components["schemas"]["Handoff"];
+            hash?: string;
+            humanSummary?: string;
+            notes?: string[];
+            ok?: boolean;
+            refusal?: components["schemas"]["Refusal"];
+            repeated?: boolean;
+            risks?: components["schemas"]["Risk"][];
+            simulation?: components["schemas"]["Report"];
+            status?: string;
+            /** Format: int64 */
+            toolIndex: number;
+            unsignedTx?: components["schemas"]["UnsignedTx"];
+            values?: components["schemas"]["Value"][];
+            warning?: string;
+        };
         Value: {
             formatted?: string;
             name: string;
             type: string;
             value: unknown;
         };
+        WalletGetBalanceInput: {
+            chain?: string;
+        };
+        WalletGetBalanceOutput: {
+            address: string;
+            balance: string;
+            formatted: string;
+        };
+        WalletGetWalletDetailsInput: {
+            chain?: string;
+        };
+        WalletGetWalletDetailsOutput: {
+            address: string;
+            allowed?: string[];
+            balance: string;
+            formatted: string;
+            limits?: components["schemas"]["Budget"][];
+            network: components["schemas"]["Network"];
+            provider: string;
+            recipients?: string[];
+            signs: boolean;
+        };
+        WalletNativeTransferInput: {
+            chain?: string;
+            /** @description the user's address; not for a wallet that signs */
+            from?: string;
+            /** @description needed by a wallet that signs: unique to this payment, the same on a retry */
+            idempotencyKey?: string;
+            to: string;
+            /** @description amount with its unit, as in "0.1 ETH" */
+            value: string;
+        };
+        WalletNativeTransferOutput: {
+            explorer?: string;
+            handoff?: components["schemas"]["Handoff"];
+            hash?: string;
+            humanSummary: string;
+            ok: boolean;
+            refusal?: components["schemas"]["Refusal"];
+            repeated?: boolean;
+            risks?: components["schemas"]["Risk"][];
+            status?: string;
+        };
         WalletRequest: {
             method: string;
             params: unknown[];
+        };
+        WalletSignMessageInput: {
+            /** @description unique to this signature, the same on a retry */
+            idempotencyKey: string;
+            /** @description the whole EIP-4361 text */
+            message: string;
+        };
+        WalletSignMessageOutput: {
+            digest: string;
+            humanSummary: string;
+            repeated?: boolean;
+            signature: string;
+            signer: string;
+        };
+        WalletSignTypedDataInput: {
+            chain?: string;
+            /** @description unique to this signature, the same on a retry */
+            idempotencyKey: string;
+            /** @description EIP-712 JSON: domain, types, primaryType, message */
+            typedData: string;
+        };
+        WalletSignTypedDataOutput: {
+            digest: string;
+            humanSummary: string;
+            repeated?: boolean;
+            signature: string;
+            signer: string;
+        };
+        WethUnwrapEthInput: {
+            /** @description with its unit: "0.1 WETH" */
+            amountToUnwrap: string;
+            chain?: string;
+            /** @description the user's address, if the wallet has none */
+            from?: string;
+            /** @description for a signing wallet: unique for each request, the same for its retries */
+            idempotencyKey?: string;
+            /** @description only on a chain with no listed wrapped coin */
+            wethAddress?: string;
+        };
+        WethUnwrapEthOutput: {
+            before: components["schemas"]["UnsignedTx"][];
+            beforeHashes?: string[];
+            conversions?: components["schemas"]["Conversion"][];
+            explorer?: string;
+            fix?: components["schemas"]["Fix"];
+            handoff?: components["schemas"]["Handoff"];
+            hash?: string;
+            humanSummary: string;
+            ok: boolean;
+            refusal?: components["schemas"]["Refusal"];
+            repeated?: boolean;
+            risks: components["schemas"]["Risk"][];
+            simulation: components["schemas"]["Report"];
+            status?: string;
+            unsignedTx: components["schemas"]["UnsignedTx"];
+        };
+        WethWrapEthInput: {
+            /** @description with its unit: "0.1 ETH" */
+            amountToWrap: string;
+            chain?: string;
+            /** @description the user's address, if the wallet has none */
+            from?: string;
+            /** @description for a signing wallet: unique for each request, the same for its retries */
+            idempotencyKey?: string;
+            /** @description only on a chain with no listed wrapped coin */
+            wethAddress?: string;
+        };
+        WethWrapEthOutput: {
+            before: components["schemas"]["UnsignedTx"][];
+            beforeHashes?: string[];
+            conversions?: components["schemas"]["Conversion"][];
+            explorer?: string;
+            fix?: components["schemas"]["Fix"];
+            handoff?: components["schemas"]["Handoff"];
+            hash?: string;
+            humanSummary: string;
+            ok: boolean;
+            refusal?: components["schemas"]["Refusal"];
+            repeated?: boolean;
+            risks: components["schemas"]["Risk"][];
+            simulation: components["schemas"]["Report"];
+            status?: string;
+            unsignedTx: components["schemas"]["UnsignedTx"];
         };
     };
     responses: never;

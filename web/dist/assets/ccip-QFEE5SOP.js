@@ -1,0 +1,1 @@
+import{h as a,i as b,j as c,k as d}from"./chunk-PYFM2UM3.js";import"./chunk-67XRD3RZ.js";import"./chunk-KL2DZ7E2.js";export{d as ccipRequest,c as offchainLookup,b as offchainLookupAbiItem,a as offchainLookupSignature};

@@ -1,0 +1,48 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { Field, TextInput } from '../ui/blocks.js';
+import { Icon } from '../ui/icon.js';
+import { useTask } from '../ui/use-request.js';
+import { useWallets } from '../wallet/discovery.js';
+import { ProblemNotice } from '../wallet/picker.js';
+import { describe } from '../wallet/problem.js';
+import { connect } from '../wallet/requests.js';
+
+const ACCOUNT = 'chaintool.account';
+
+/** The account that calls are simulated from. This browser remembers it. */
+export function useAccount(): [account: string, set: (account: string) => void] {
+  const [account, setAccount] = useState(localStorage.getItem(ACCOUNT) ?? '');
+  const remember = (typed: string): void => {
+    localStorage.setItem(ACCOUNT, typed.trim());
+    setAccount(typed.trim());
+  };
+  return [account, remember];
+}
+
+/** Takes the account as text, or from a browser wallet. */
+export function AccountField({ account, onChange }: { account: string; onChange(account: string): void }): VNode {
+  const wallets = useWallets();
+  const task = useTask<void>();
+  return (
+    <>
+      <div class="form-row">
+        <Field label="Your account" hint="writes are simulated from it">
+          <TextInput value={account} onChange={onChange} placeholder="0x… or a name" />
+        </Field>
+        {wallets.map(({ id, name, provider }) => (
+          <button
+            key={id}
+            type="button"
+            class="button"
+            onClick={() => task.run(async () => onChange((await connect(provider))[0] ?? ''))}
+          >
+            <Icon name="wallet" />
+            Use {name}
+          </button>
+        ))}
+      </div>
+      {task.error !== undefined && <ProblemNotice problem={describe(task.error)} />}
+    </>
+  );
+}

@@ -1,0 +1,118 @@
+import type { Output } from '@chaintool/sdk';
+import type { VNode } from 'preact';
+import { api } from '../../api.js';
+import { AccountField, useAccount } from '../../forms/account.js';
+import { CallForm, type Operation } from '../../forms/call-form.js';
+import { type Chains, findChain } from '../../forms/chain-select.js';
+import { write } from '../../forms/operations.js';
+import { links } from '../../links.js';
+import { Remarks } from '../../report/effects.js';
+import { Address } from '../../ui/address.js';
+import { Badge, Card, Facts, Fold, type Tone } from '../../ui/blocks.js';
+import { Loaded, sentence } from '../../ui/states.js';
+import { useQuery } from '../../ui/use-request.js';
+
+type Tool = Output<'get_chaintool_by_index'>['tool'];
+
+/** What the server found when it compared a claimed function with the target's code. */
+const CHECKS: Record<string, [Tone, string]> = {
+  ok: ['success', 'In the code'],
+  missing: ['danger', 'Not in the code'],
+  writes: ['danger', 'Claims to read, but writes'],
+  unconfirmed: ['warning', 'Unconfirmed'],
+  unparsed: ['danger', 'Not a signature'],
+};
+
+export function ToolView({ chain, chains, index }: { chain: string; chains: Chains; index: string }): VNode {
+  // The server reads the index, and words the refusal if it is no number.
+  const query = useQuery((signal) => api.getChaintoolByIndex({ chain, toolIndex: index as never }, { signal }), []);
+  const [account, setAccount] = useAccount();
+  const coin = findChain(chains, chain)?.coin.symbol ?? 'ether';
+  return (
+    <Loaded query={query} waiting="Checking the tool against its contract…">
+      {({ tool }) => (
+        <>
+          <div class="heading">
+            <div class="row">
+              <h1>
+                <bdi>{tool.name || 'Unnamed'}</bdi>
+              </h1>
+              <Badge>#{tool.idx}</Badge>
+              {tool.retired && <Badge tone="danger">Retired</Badge>}
+            </div>
+          </div>
+          <Card title="As its registrant describes it">
+            <p class="summary">
+              <bdi>{tool.desc}</bdi>
+            </p>
+            <Facts
+              rows={[
+                ['Contract', <Address value={tool.target} href={links.contract(chain, tool.target)} />],
+                [
+                  'Registered by',
+                  tool.registrant ? <Address value={tool.registrant} /> : 'This registry does not record it.',
+                ],
+                ['Claimed owner', <Address value={tool.owner} />],
+                ['Categories', tool.categories.join(', ')],
+                ['Hash', <code>{tool.hash}</code>],
+              ]}
+            />
+            <Remarks lines={tool.problems} />
+          </Card>
+          <Card title="Functions">
+            <AccountField account={account} onChange={setAccount} />
+            <div class="list">
+              {tool.functions.map((fn, i) => (
+                <ToolFunction key={i} fn={fn} tool={tool} chain={chain} coin={coin} account={account} />
+              ))}
+            </div>
+          </Card>
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+interface FunctionProps {
+  fn: Tool['functions'][number];
+  tool: Tool;
+  chain: string;
+  coin: string;
+  account: string;
+}
+
+function ToolFunction({ fn, tool, chain, coin, account }: FunctionProps): VNode {
+  const [tone, verdict] = CHECKS[fn.check] ?? ['warning', fn.check];
+  const signature = fn.signature ?? fn.abitype;
+  const use: Operation = {
+    label: 'Read',
+    async run({ args }, signal) {
+      const call = { chain, toolIndex: tool.idx, target: tool.target, abitype: fn.abitype, toolArgs: args };
+      const { values = [], notes } = await api.useChaintool({ ...call, from: account || undefined }, { signal });
+      return { values, notes };
+    },
+  };
+  const operation = fn.readOnly ? use : write({ chain, address: tool.target, fn: signature }, account);
+  const usable = !tool.retired && fn.check !== 'unparsed' && fn.check !== 'missing';
+  return (
+    <Fold
+      title={
+        <span class="function">
+          <code>{signature.replace(/^function /, '')}</code>
+          <Badge tone={tone}>{verdict}</Badge>
+        </span>
+      }
+    >
+      {fn.note && <p class="muted">{sentence(fn.note)}</p>}
+      {usable && (
+        <CallForm
+          inputs={fn.inputs}
+          coin={fn.payable ? coin : undefined}
+          units={[coin]}
+          operations={[operation]}
+          account={account}
+        />
+      )}
+    </Fold>
+  );
+}

@@ -1,0 +1,51 @@
+import type { VNode } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import { api, type Review } from '../../api.js';
+import { Notice } from '../../ui/blocks.js';
+import { Loaded } from '../../ui/states.js';
+import { useQuery } from '../../ui/use-request.js';
+import { SignPanel } from './panel.js';
+import { ReviewDetails } from './review.js';
+import { useSigning } from './use-signing.js';
+
+/** The signing page. The link's fragment goes to the server unread, and only the server's review is shown. */
+export function SignPage(): VNode {
+  const [handoff, setHandoff] = useState(location.hash.slice(1));
+  useEffect(() => {
+    const follow = (): void => setHandoff(location.hash.slice(1));
+    addEventListener('hashchange', follow);
+    return () => removeEventListener('hashchange', follow);
+  }, []);
+  return (
+    <>
+      <h1>Review and sign</h1>
+      {handoff ? (
+        // The key drops every trace of one link, consents included, when another is opened.
+        <Handoff key={handoff} handoff={handoff} />
+      ) : (
+        <Notice tone="info" title="This link holds no transaction">
+          <p>Open the whole link that your agent or “chaintool prepare” gave you, including the part after #.</p>
+        </Notice>
+      )}
+    </>
+  );
+}
+
+function Handoff({ handoff }: { handoff: string }): VNode {
+  const query = useQuery((signal) => api.reviewHandoff({ handoff }, { signal }), []);
+  return (
+    <Loaded query={query} waiting="Decoding and simulating the transaction…">
+      {(review) => <Signing handoff={handoff} first={review} />}
+    </Loaded>
+  );
+}
+
+function Signing({ handoff, first }: { handoff: string; first: Review }): VNode {
+  const signing = useSigning(handoff, first);
+  return (
+    <>
+      <ReviewDetails review={signing.review} />
+      <SignPanel signing={signing} />
+    </>
+  );
+}

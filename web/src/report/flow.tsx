@@ -1,0 +1,92 @@
+import type { Schemas } from '@chaintool/sdk';
+import type { VNode } from 'preact';
+import type { Report } from '../api.js';
+import { shorten } from '../ui/address.js';
+import { Empty } from '../ui/blocks.js';
+import { sameAddress } from '../wallet/provider.js';
+
+const MAX_ARROWS = 40;
+// Sizes in pixels.
+const LANE = 190;
+const HEAD = 48;
+const ROW = 46;
+const BOX = 150;
+
+const clip = (text: string, length: number): string => (text.length > length ? `${text.slice(0, length - 1)}…` : text);
+
+/** A picture of the transfers: a lane for each account, and an arrow for each movement, in order. */
+export function AssetFlow({ report, sender }: { report: Report; sender: string }): VNode {
+  const all = report.transfers ?? [];
+  if (all.length === 0) return <Empty>No transfers are known.</Empty>;
+  const transfers = all.slice(0, MAX_ARROWS);
+  const accounts = [...new Set(transfers.flatMap(({ from, to }) => [from, to]))];
+  const isSender = (account: string): boolean => sameAddress(account, sender);
+  accounts.sort((a, b) => Number(isSender(b)) - Number(isSender(a)));
+  const x = (account: string): number => (accounts.indexOf(account) + 0.5) * LANE;
+  const name = (account: string): string =>
+    isSender(account) ? 'Sender' : Number(account) === 0 ? 'Mint or burn' : (report.labels?.[account] ?? 'Account');
+  const height = HEAD + (transfers.length + 0.5) * ROW;
+  return (
+    <>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a region that scrolls must take focus */}
+      <figure class="flow" tabIndex={0}>
+        <svg width={accounts.length * LANE} height={height} role="img">
+          <title>
+            {transfers
+              .map(({ from, to, formatted }) => `${formatted} from ${shorten(from)} to ${shorten(to)}`)
+              .join('\n')}
+          </title>
+          {accounts.map((account) => (
+            <g key={account} class={isSender(account) ? 'lane sender' : 'lane'} transform={`translate(${x(account)})`}>
+              <title>{account}</title>
+              <path d={`M0 ${HEAD}V${height}`} />
+              <rect x={-BOX / 2} y={1} width={BOX} height={HEAD - 1} rx={10} />
+              <text y={21}>{clip(name(account), 17)}</text>
+              <text y={38} class="hex">
+                {shorten(account)}
+              </text>
+            </g>
+          ))}
+          {transfers.map((transfer, i) => (
+            <Arrow
+              key={i}
+              transfer={transfer}
+              from={x(transfer.from)}
+              to={x(transfer.to)}
+              y={HEAD + (i + 1) * ROW}
+              tone={isSender(transfer.from) ? 'info' : isSender(transfer.to) ? 'success' : 'plain'}
+            />
+          ))}
+        </svg>
+      </figure>
+      {all.length > MAX_ARROWS && (
+        <small>
+          The first {MAX_ARROWS} of {all.length} transfers are drawn. The asset changes cover all.
+        </small>
+      )}
+    </>
+  );
+}
+
+interface ArrowProps {
+  transfer: Schemas['Transfer'];
+  from: number;
+  to: number;
+  y: number;
+  tone: string;
+}
+
+function Arrow({ transfer, from, to, y, tone }: ArrowProps): VNode {
+  const back = to > from ? -8 : 8;
+  const shaft = from === to ? `M${from} ${y - 6}h28v6H${to}` : `M${from} ${y}H${to}`;
+  return (
+    <g class={`arrow ${tone}`}>
+      <title>{transfer.formatted}</title>
+      <path d={`${shaft}m${back} -5l${-back} 5l${back} 5`} />
+      <circle cx={from} cy={y} r={3} />
+      <text x={(from + to) / 2} y={y - 10}>
+        {clip(transfer.formatted, 30)}
+      </text>
+    </g>
+  );
+}
