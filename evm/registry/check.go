@@ -1,7 +1,6 @@
 package registry
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -33,7 +32,9 @@ const (
 	OK Verdict = "ok"
 	// Writes: the entry says view or pure, and the code can change state.
 	Writes Verdict = "writes"
-	// Unconfirmed: the code could not be analysed in full.
+	// Differs: the entry puts the parameters' names in another order than the code, or declares other results.
+	Differs Verdict = "differs"
+	// Unconfirmed: the code could not be analysed in full, or leaves open whether the function only reads.
 	Unconfirmed Verdict = "unconfirmed"
 	// Missing: the code has no such function, or has another one under its selector.
 	Missing Verdict = "missing"
@@ -50,6 +51,9 @@ type Function struct {
 	// Note explains any verdict but OK.
 	Note       string
 	Confidence resolve.Confidence
+
+	// returnsAsCode is set when the results are the code's, or the first of them.
+	returnsAsCode bool
 }
 
 // Usable reports whether the function may be called.
@@ -105,6 +109,9 @@ func (r *Registry) Check(ctx context.Context, target common.Address, abitypes []
 func (f *Function) compare(contract *resolve.Contract) {
 	selector := f.Entry.Selector()
 	actual, found := contract.Function(selector)
+	declared := f.Entry.Outputs
+	f.returnsAsCode = len(declared) <= len(actual.Outputs) && abi.Types(declared) == abi.Types(actual.Outputs[:len(declared)])
+	doubtfulRead := f.Entry.ReadOnly() && actual.StateMutability != "" && !actual.ReadOnly()
 	switch {
 	case !found && contract.Partial:
 		f.Verdict, f.Note = Unconfirmed, "it was not found, but not all of the target's functions are known"
@@ -116,8 +123,12 @@ func (f *Function) compare(contract *resolve.Contract) {
 		// Anyone can find a harmless-looking name with the selector of a harmful function.
 		f.Verdict, f.Note = Missing, "its selector is that of "+text.Clean(actual.Canonical(), 200)+" in the target's code"
 		return
-	case f.Entry.ReadOnly() && actual.StateMutability != "" && !actual.ReadOnly():
+	case doubtfulRead && showsWriting(actual):
 		f.Verdict, f.Note = Writes, fmt.Sprintf("it claims to be %s, but the target's code can change state; it is only ever called, never sent", f.Entry.StateMutability)
+	case doubtfulRead:
+		f.Verdict, f.Note = Unconfirmed, fmt.Sprintf("the target's code does not show that it is %s; it is only ever called, never sent", f.Entry.StateMutability)
+	case swapsNames(f.Entry.Inputs, actual.Inputs), actual.ReadOnly() && !actual.Guessed && !f.returnsAsCode:
+		f.Verdict, f.Note = Differs, "its parameters' names or its results are not those of the target's "+text.Clean(actual.String(), 300)
 	default:
 		f.Verdict = OK
 	}
@@ -135,72 +146,23 @@ func (f *Function) compare(contract *resolve.Contract) {
 	}
 }
 
-// Find returns the function that ref names among the tools registered for target. ref is an
-// abitype, a name or a selector. Among entries that all fit, one that reads exactly as ref comes
-// first, then one that passes its check, then the oldest.
-func (r *Registry) Find(ctx context.Context, tools []*Tool, target common.Address, ref string) (*Tool, Function, error) {
-	ref = strings.TrimSpace(ref)
-	fits, err := matcher(ref)
-	if err != nil {
-		return nil, Function{}, fault.Within("abitype", err)
-	}
-	var owners []*Tool
-	var abitypes, distinct []string
-	var first *Tool
-	for _, t := range tools {
-		if t.Target != target {
-			continue
-		}
-		first = cmp.Or(first, t)
-		for _, abitype := range t.ABITypes {
-			if entry, err := ParseABIType(abitype); err == nil && fits(entry) {
-				owners, abitypes = append(owners, t), append(abitypes, abitype)
-				if canonical := text.Clean(entry.Canonical(), 200); len(distinct) < 8 && !slices.Contains(distinct, canonical) {
-					distinct = append(distinct, canonical)
-				}
-			}
-		}
-	}
-	switch {
-	case first == nil:
-		return nil, Function{}, fault.New(fault.NotFound, "Find a tool with search_chaintools, or call any contract with read_contract or prepare_tx.",
-			"%s is not the target of a registered tool", target)
-	case len(abitypes) == 0:
-		return nil, Function{}, fault.New(fault.UnknownFunction, fmt.Sprintf("Take an abitype from get_chaintool_by_index with toolIndex %d.", first.Index),
-			"%s is not registered for %s", text.Quote(ref, 200), target)
-	case len(distinct) > 1:
-		return nil, Function{}, fault.New(fault.Ambiguous, "Give the whole abitype.", "%s may be any of %s", text.Quote(ref, 200), strings.Join(distinct, ", "))
-	}
-
-	functions, err := r.Check(ctx, target, abitypes)
-	if err != nil {
-		return nil, Function{}, err
-	}
-	rank := func(f Function) (points int) {
-		if f.ABIType == ref {
-			points += 2
-		}
-		if f.Verdict == OK {
-			points++
-		}
-		return points
-	}
-	best := 0
-	for i, f := range functions {
-		if rank(f) > rank(functions[best]) {
-			best = i
-		}
-	}
-	return owners[best], functions[best], nil
+// showsWriting reports whether a function that is not read-only is known to change state. Recovery
+// also calls one a write that does nothing, or that merely accepts ether.
+func showsWriting(actual resolve.Entry) bool {
+	signs := []string{"writes storage", "calls other contracts", "can send ether", "runs other code", "creates a contract", "can self-destruct", "emits "}
+	return !actual.Guessed || slices.ContainsFunc(actual.Behaviour, func(note string) bool {
+		return slices.ContainsFunc(signs, func(sign string) bool { return strings.HasPrefix(note, sign) })
+	})
 }
 
-func matcher(ref string) (func(abi.Entry) bool, error) {
-	if strings.Contains(ref, "(") {
-		wanted, err := ParseABIType(ref)
-		return func(e abi.Entry) bool { return e.Canonical() == wanted.Canonical() }, err
+// swapsNames reports whether a parameter bears the name that the code gives another of its type.
+func swapsNames(declared, actual []abi.Param) bool {
+	bare := func(p abi.Param) string { return strings.ToLower(strings.Trim(p.Name, "_")) }
+	for i, p := range declared[:min(len(declared), len(actual))] {
+		elsewhere := func(other abi.Param) bool { return bare(other) == bare(p) && other.Type == p.Type }
+		if (bare(p) != "" && bare(p) != bare(actual[i]) && slices.ContainsFunc(actual, elsewhere)) || swapsNames(p.Components, actual[i].Components) {
+			return true
+		}
 	}
-	return func(e abi.Entry) bool {
-		selector := e.Selector()
-		return (ref != "" && e.Name == ref) || strings.EqualFold(ref, hexutil.Encode(selector[:]))
-	}, nil
+	return false
 }

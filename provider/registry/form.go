@@ -14,9 +14,10 @@ import (
 
 // A loaded action's own fields. Functions often have parameters named from and value.
 const (
-	fromField  = "txFrom"
-	valueField = "txValue"
-	keyField   = "idempotencyKey"
+	fromField   = "txFrom"
+	valueField  = "txValue"
+	keyField    = "idempotencyKey"
+	beforeField = "before"
 )
 
 const (
@@ -33,12 +34,15 @@ type form struct {
 	loneString string
 }
 
-func formOf(entry abi.Entry, effect action.Effect) form {
+// formOf takes the schema of before from use_chaintool.
+func formOf(entry abi.Entry, effect action.Effect, before *jsonschema.Schema) form {
 	f := form{schema: object()}
 	if len(entry.Inputs) == 1 && entry.Inputs[0].Type == "string" {
 		f.loneString = entry.Inputs[0].Name
 	}
-	taken := func(p abi.Param) bool { return p.Name == fromField || p.Name == valueField || p.Name == keyField }
+	taken := func(p abi.Param) bool {
+		return slices.Contains([]string{fromField, valueField, keyField, beforeField}, p.Name)
+	}
 	byName := namedApart(entry.Inputs) && !slices.ContainsFunc(entry.Inputs, taken)
 	for i, param := range entry.Inputs {
 		name, schema := param.Name, schemaOf(param, 0)
@@ -56,6 +60,9 @@ func formOf(entry abi.Entry, effect action.Effect) form {
 	if entry.StateMutability == abi.Payable {
 		add(f.schema, valueField, &jsonschema.Schema{Type: "string", Description: `coin to send, with its unit: "0.1 ether"`}, false)
 	}
+	if effect != action.ReadOnly {
+		add(f.schema, beforeField, before, false)
+	}
 	return f
 }
 
@@ -65,6 +72,15 @@ func (f form) arguments(input map[string]any) (Arguments, error) {
 	a.From, _ = input[fromField].(string)
 	a.Value, _ = input[valueField].(string)
 	a.IdempotencyKey, _ = input[keyField].(string)
+	if before, given := input[beforeField]; given {
+		encoded, err := json.Marshal(before)
+		if err == nil {
+			err = json.Unmarshal(encoded, &a.Before)
+		}
+		if err != nil {
+			return a, err
+		}
+	}
 	for _, field := range f.fields {
 		value := input[field]
 		if text, _ := value.(string); f.loneString != "" && strings.HasPrefix(strings.TrimSpace(text), "{") {

@@ -10,7 +10,7 @@ import (
 type ByCategoryInput struct {
 	Chain      string   `json:"chain,omitempty"`
 	Categories []string `json:"categories,omitempty" jsonschema:"none, or \"all\", lists every tool"`
-	Paging
+	Listing
 }
 
 func (p *provider) byCategory() *action.Action {
@@ -26,6 +26,6 @@ func (p *provider) byCategory() *action.Action {
 		if err != nil {
 			return nil, err
 		}
-		return listOf(infoOf(r, view), view.Tools(in.Categories), in.Paging), nil
+		return listOf(ctx, r, view, view.Tools(in.Categories), in.Listing)
 	})
 }

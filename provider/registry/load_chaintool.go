@@ -167,7 +167,7 @@ func (p *provider) pinned(name string, loaded usage) *action.Action {
 		spec.Effect, spec.Heavy = p.writeEffect(), true
 		spec.Description += " " + p.writeAdvice()
 	}
-	form := formOf(entry, spec.Effect)
+	form := formOf(entry, spec.Effect, p.using.Schema().Properties[beforeField].CloneSchemas())
 	return action.NewWithSchema(spec, form.schema, func(ctx context.Context, input map[string]any) (*UseOutput, error) {
 		u := loaded
 		var err error

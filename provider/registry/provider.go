@@ -15,15 +15,18 @@ type provider struct {
 	registries *registry.Service
 	calls      *call.Builder
 	wallet     wallet.Submitter
+	// using is use_chaintool.
+	using *action.Action
 }
 
 // New returns the provider "registry", for using tools.
 func New(registries *registry.Service, calls *call.Builder, submitter wallet.Submitter) action.Provider {
-	p := &provider{registries, calls, submitter}
+	p := &provider{registries: registries, calls: calls, wallet: submitter}
+	p.using = p.use()
 	return action.Provider{
 		Name:        "registry",
 		Description: "Find, use and load the tools of an on-chain registry.",
-		Actions:     []*action.Action{p.search(), p.categories(), p.byCategory(), p.byIndex(), p.use(), p.load()},
+		Actions:     []*action.Action{p.search(), p.categories(), p.byCategory(), p.byIndex(), p.using, p.load()},
 		OptIn:       true,
 		Supports:    action.EVM,
 	}
@@ -31,7 +34,7 @@ func New(registries *registry.Service, calls *call.Builder, submitter wallet.Sub
 
 // Publishing returns the provider "publish", for writing to registries.
 func Publishing(registries *registry.Service, calls *call.Builder, submitter wallet.Submitter) action.Provider {
-	p := &provider{registries, calls, submitter}
+	p := &provider{registries: registries, calls: calls, wallet: submitter}
 	return action.Provider{
 		Name:        "publish",
 		Description: "Deploy a registry, and draft, register, update and retire its tools.",

@@ -11,7 +11,7 @@ type SearchInput struct {
 	Chain      string   `json:"chain,omitempty"`
 	Query      string   `json:"query" jsonschema:"a few words, or a target's address"`
 	Categories []string `json:"categories,omitempty"`
-	Paging
+	Listing
 }
 
 func (p *provider) search() *action.Action {
@@ -31,6 +31,6 @@ func (p *provider) search() *action.Action {
 		if err != nil {
 			return nil, err
 		}
-		return listOf(infoOf(r, view), tools, in.Paging), nil
+		return listOf(ctx, r, view, tools, in.Listing)
 	})
 }

@@ -33,9 +33,10 @@ type UseInput struct {
 
 // Arguments are what one use of a function is given.
 type Arguments struct {
-	ToolArgs []string    `json:"toolArgs,omitempty" jsonschema:"amounts in base units, or as \"1.5 USDC\"; arrays and tuples as JSON"`
-	Value    string      `json:"value,omitempty" jsonschema:"with its unit: \"0.1 ether\""`
-	Before   []call.Spec `json:"before,omitempty" jsonschema:"a reply's fix.before"`
+	ToolArgs []string        `json:"toolArgs,omitempty" jsonschema:"amounts in base units, or as \"1.5 USDC\"; arrays and tuples as JSON"`
+	Value    string          `json:"value,omitempty" jsonschema:"with its unit: \"0.1 ether\""`
+	Before   []call.Spec     `json:"before,omitempty" jsonschema:"a reply's fix.before"`
+	Expect   *prepare.Expect `json:"expect,omitempty" jsonschema:"a write's intent; any other loss or approval stops it"`
 	Sender
 }
 
@@ -58,7 +59,7 @@ func (p *provider) use() *action.Action {
 		Name:  "use_chaintool",
 		Title: "Call a function of a registry tool",
 		Description: `Call a function that a registry tool lists, e.g. {"target":"0x…","abitype":"function add(int256,int256)","toolArgs":["2","3"]}. ` +
-			"A read returns values. " + p.writeAdvice(),
+			"A read returns values. Tell the user of any warning. " + p.writeAdvice(),
 		Effect:     p.writeEffect(),
 		Example:    example,
 		Heavy:      true,
@@ -134,8 +135,8 @@ func (p *provider) run(ctx context.Context, u usage) (*UseOutput, error) {
 }
 
 func (p *provider) read(ctx context.Context, u usage, spec call.Spec, out *UseOutput) error {
-	if spec.Value != "" || len(u.Before) > 0 {
-		return fault.New(fault.InvalidInput, "Leave out value and before, or use simulate.", "%s is only read", u.function.Entry.Label())
+	if spec.Value != "" || len(u.Before) > 0 || u.Expect != nil {
+		return fault.New(fault.InvalidInput, "Leave out value, before and expect, or use simulate.", "%s is only read", u.function.Entry.Label())
 	}
 	reading, err := p.calls.Read(ctx, u.registry.Client, spec, call.ReadOptions{From: cmp.Or(u.From, p.wallet.Address())})
 	if err != nil {
@@ -160,7 +161,7 @@ func (p *provider) write(ctx context.Context, u usage, spec call.Spec, out *UseO
 		return err
 	}
 	out.Outcome, err = p.wallet.Submit(ctx, wallet.Write{
-		Request: prepare.Request{Chain: u.chain(), Address: spec.To, Calldata: hexutil.Encode(c.Data), Value: c.Value.String(), Before: u.Before},
+		Request: prepare.Request{Chain: u.chain(), Address: spec.To, Calldata: hexutil.Encode(c.Data), Value: c.Value.String(), Before: u.Before, Expect: u.Expect},
 		From:    u.From, IdempotencyKey: u.IdempotencyKey,
 	})
 	if err != nil {
