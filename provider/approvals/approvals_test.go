@@ -1,7 +1,12 @@
 package approvals_test
 
 import (
+	"encoding/json"
+	"fmt"
+	"io"
 	"math/big"
+	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
@@ -9,6 +14,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/math"
 
+	"github.com/chaintool-go/chaintool"
 	"github.com/chaintool-go/chaintool/evm/prepare"
 	"github.com/chaintool-go/chaintool/fault"
 	"github.com/chaintool-go/chaintool/internal/testchain"
@@ -83,5 +89,54 @@ func TestManyApprovalsComeInPages(t *testing.T) {
 	}
 	if len(spenders) != many || len(first.Approvals) != 200 || first.Complete || second.Complete || second.Cursor != "" || first.FromBlock == 0 {
 		t.Fatalf("%d spenders; %s; %s", len(spenders), first.Note, second.Note)
+	}
+}
+
+func TestSaysHowFarANarrowNodeLetItSearch(t *testing.T) {
+	w := onchaintest.New(t)
+	token := w.Create("Dollar")
+	w.Do(w.Alice, token, "approve(address,uint256)", w.Bob, 1)
+	w.Call(t, nil, "anvil_mine", 150)
+	narrow := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
+		var calls []struct {
+			ID     json.RawMessage
+			Method string
+			Params []any
+		}
+		body, _ := io.ReadAll(r.Body)
+		single := body[0] == '{'
+		if single {
+			body = fmt.Appendf(nil, "[%s]", body)
+		}
+		_ = json.Unmarshal(body, &calls)
+		var replies []any
+		for _, c := range calls {
+			var result json.RawMessage
+			reply := in{"jsonrpc": "2.0", "id": c.ID, "result": &result}
+			if c.Method == "eth_getLogs" && c.Params[0].(in)["fromBlock"] != c.Params[0].(in)["toBlock"] {
+				reply = in{"jsonrpc": "2.0", "id": c.ID, "error": in{"code": -32005, "message": "block range too large"}}
+			} else if err := w.Try(&result, c.Method, c.Params...); err != nil {
+				t.Error(err)
+			}
+			replies = append(replies, reply)
+		}
+		if single {
+			_ = json.NewEncoder(out).Encode(replies[0])
+		} else {
+			_ = json.NewEncoder(out).Encode(replies)
+		}
+	}))
+	defer narrow.Close()
+	w.Open(chaintool.Config{RPC: []string{narrow.URL}, Account: w.Alice.Hex()})
+
+	page := list(w, in{})
+	if len(page.Approvals) > 0 || page.Complete || page.FromBlock <= 2 || !strings.Contains(page.Note, fmt.Sprintf("blocks %d to 152", page.FromBlock)) {
+		t.Fatalf("%s", onchaintest.Dump(page))
+	}
+	for len(page.Approvals) == 0 {
+		if page.Cursor == "" {
+			t.Fatal("the search ended without the approval")
+		}
+		page = list(w, in{"cursor": page.Cursor})
 	}
 }

@@ -182,6 +182,11 @@ func (w *Wallet) Address() string { return w.account.String() }
 // Signs is true.
 func (*Wallet) Signs() bool { return true }
 
+// Network is for [action.Options]. A local network has no ChainID here; [Wallet.Details] asks the node for it.
+func (w *Wallet) Network() action.Network {
+	return action.Network{Family: "svm", ID: w.network.name, ChainID: w.network.genesis}
+}
+
 // Close releases the ledger and the connections.
 func (w *Wallet) Close() error { return cmp.Or(w.ledger.Close(), w.node.Close()) }
 
@@ -204,9 +209,10 @@ func (w *Wallet) Details(ctx context.Context, chain string) (*wallet.Details, er
 	if err != nil || balance == nil {
 		return nil, nodeFailed(ctx, err)
 	}
+	network := w.Network()
+	network.ChainID = genesis.String()
 	return &wallet.Details{
-		Provider: w.Name(), Address: w.Address(), Signs: true,
-		Network: action.Network{Family: "svm", ID: w.network.name, ChainID: genesis.String()},
+		Provider: w.Name(), Address: w.Address(), Signs: true, Network: network,
 		Balance: lamports(balance.Value).String(), Formatted: abi.FormatAmount(lamports(balance.Value), coin()),
 		Limits: wallet.Budgets(w.caps, used), Recipients: w.policy.Recipients,
 	}, nil

@@ -42,6 +42,10 @@ type world struct {
 
 func newWorld(t *testing.T, policy string) *world {
 	t.Parallel()
+	return newSerialWorld(t, policy)
+}
+
+func newSerialWorld(t *testing.T, policy string) *world {
 	key := sol.NewWallet().PrivateKey
 	w := &world{Node: testchain.Script(t, nodeScript), t: t, bob: sol.NewWallet().PublicKey().String()}
 	w.opts = solana.Options{Key: key.String(), RPC: w.URL, Home: t.TempDir(), Policy: write(t, policy)}
@@ -105,7 +109,7 @@ func (w *world) check(received uint64, left string) {
 func TestTransfersKeepToKeysAndLimits(t *testing.T) {
 	w := newWorld(t, limits)
 	first := w.want("mined", "0.75 SOL", "a")
-	if again := w.want("mined", "750000000 lamports", "a"); again.Hash != first.Hash || !strings.HasSuffix(first.Explorer, first.Hash+"?cluster=devnet") {
+	if again := w.want("mined", "750000000 lamports", "a"); again.Hash != first.Hash || first.Repeated || !again.Repeated || !strings.HasSuffix(first.Explorer, first.Hash+"?cluster=devnet") {
 		t.Fatalf("%+v, then %+v", first, again)
 	}
 	if equal := w.want("mined", "0.75 SOL", "b"); equal.Hash == first.Hash {

@@ -27,6 +27,8 @@ type payment struct {
 	key    string
 	to     sol.PublicKey
 	amount uint64
+	// repeated is set when the key had been used for this payment before.
+	repeated bool
 }
 
 func (p payment) String() string {
@@ -46,7 +48,7 @@ func (w *Wallet) Transfer(ctx context.Context, t wallet.Transfer) (*wallet.Trans
 	if _, err := w.checkNetwork(ctx, t.Chain); err != nil {
 		return nil, err
 	}
-	tx, refusal, err := w.reserve(ctx, p)
+	tx, refusal, err := w.reserve(ctx, &p)
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +77,7 @@ func (w *Wallet) read(t wallet.Transfer) (p payment, err error) {
 }
 
 // reserve returns the payment's one transaction, which is in the ledger before any node has seen it.
-func (w *Wallet) reserve(ctx context.Context, p payment) (none ledger.Tx, _ *prepare.Refusal, _ error) {
+func (w *Wallet) reserve(ctx context.Context, p *payment) (none ledger.Tx, _ *prepare.Refusal, _ error) {
 	book, err := w.ledger.Lock(ctx, w.network.name, w.Address())
 	if err != nil {
 		return none, nil, err
@@ -87,13 +89,14 @@ func (w *Wallet) reserve(ctx context.Context, p payment) (none ledger.Tx, _ *pre
 	case earlier != nil && earlier.Digest != p.digest():
 		return none, nil, ledger.Conflict(p.key)
 	case earlier != nil:
+		p.repeated = true
 		return earlier.Txs[0], nil, nil
 	}
 
-	if err := w.checkRecipient(ctx, p); err != nil {
+	if err := w.checkRecipient(ctx, *p); err != nil {
 		return none, nil, err
 	}
-	tx, terms, err := w.build(ctx, p)
+	tx, terms, err := w.build(ctx, *p)
 	if err != nil {
 		return none, nil, err
 	}
@@ -104,13 +107,13 @@ func (w *Wallet) reserve(ctx context.Context, p payment) (none ledger.Tx, _ *pre
 	most := terms.cost(prepare.Mined)
 	for _, c := range w.caps {
 		if err := c.Check(most.Of(c.Asset), most.Of(c.Asset), used.Of(c.Asset)); err != nil {
-			return none, nil, w.deny(p, err)
+			return none, nil, w.deny(*p, err)
 		}
 	}
 	if refusal, err := w.simulate(ctx, tx); refusal != nil || err != nil {
 		return none, refusal, err
 	}
-	signed, err := w.sign(tx, p, terms)
+	signed, err := w.sign(tx, *p, terms)
 	if err != nil {
 		return none, nil, err
 	}
@@ -200,7 +203,7 @@ func (w *Wallet) sign(tx *sol.Transaction, p payment, t terms) (ledger.Tx, error
 }
 
 func (w *Wallet) report(p payment, tx ledger.Tx) *wallet.Transferred {
-	out := &wallet.Transferred{OK: true, Hash: tx.Hash, Status: prepare.Pending, Explorer: w.network.explorer(tx.Hash)}
+	out := &wallet.Transferred{OK: true, Hash: tx.Hash, Status: prepare.Pending, Repeated: p.repeated, Explorer: w.network.explorer(tx.Hash)}
 	switch tx.Status {
 	case prepare.Mined:
 		out.Status, out.HumanSummary = prepare.Mined, fmt.Sprintf("Sent %s.", p)
