@@ -5,7 +5,6 @@ import (
 	"reflect"
 	"strconv"
 
-	gethabi "github.com/ethereum/go-ethereum/accounts/abi"
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/math"
 
@@ -32,96 +31,13 @@ func Pack(params []Param, values []any) ([]byte, error) {
 	if len(values) != len(params) {
 		return nil, fault.New(fault.InvalidInput, "Give one value for each type.", "%d values for (%s)", len(values), Types(params))
 	}
-	arguments := make(gethabi.Arguments, len(params))
-	native := make([]any, len(params))
+	var top level
 	for i, field := range list.fields {
-		arguments[i].Type = field.gethType()
-		value, err := field.gethValue(&arguments[i].Type, values[i])
-		if err != nil {
+		if err := top.add(field, values[i]); err != nil {
 			return nil, fault.Within(label(field.Param, i), err)
 		}
-		native[i] = value.Interface()
 	}
-	data, err := arguments.Pack(native...)
-	if err != nil {
-		return nil, fault.From(err)
-	}
-	return data, nil
-}
-
-// gethType returns a type that encodes alike. Ranges are checked here, so every one-word type
-// becomes bytes32, and fields are named by position: go-ethereum refuses unnamed ones.
-func (s *shape) gethType() gethabi.Type {
-	switch s.class {
-	case classBytes, classString:
-		return gethabi.Type{T: gethabi.BytesTy}
-	case classSlice:
-		return gethabi.Type{T: gethabi.SliceTy, Elem: new(s.elem.gethType())}
-	case classArray:
-		return gethabi.Type{T: gethabi.ArrayTy, Elem: new(s.elem.gethType()), Size: s.size}
-	case classTuple:
-		t := gethabi.Type{T: gethabi.TupleTy}
-		fields := make([]reflect.StructField, len(s.fields))
-		for i, field := range s.fields {
-			elem := field.gethType()
-			fields[i] = reflect.StructField{Name: "F" + strconv.Itoa(i), Type: elem.GetType()}
-			t.TupleElems, t.TupleRawNames = append(t.TupleElems, &elem), append(t.TupleRawNames, fields[i].Name)
-		}
-		t.TupleType = reflect.StructOf(fields)
-		return t
-	default:
-		return gethabi.Type{T: gethabi.FixedBytesTy, Size: word}
-	}
-}
-
-func (s *shape) gethValue(t *gethabi.Type, value any) (reflect.Value, error) {
-	switch s.class {
-	case classSlice, classArray, classTuple:
-		return s.gethItems(t, value)
-	case classString:
-		if v, ok := value.(string); ok {
-			return reflect.ValueOf([]byte(v)), nil
-		}
-	case classBytes:
-		if v, ok := asBytes(value); ok {
-			return reflect.ValueOf(v), nil
-		}
-	default:
-		w, err := s.toWord(value)
-		return reflect.ValueOf(w), err
-	}
-	return reflect.Value{}, s.mismatch(value)
-}
-
-func (s *shape) gethItems(t *gethabi.Type, value any) (reflect.Value, error) {
-	items := reflect.ValueOf(value)
-	if items.Kind() != reflect.Slice || (s.class != classSlice && items.Len() != s.size) {
-		return reflect.Value{}, s.mismatch(value)
-	}
-	// Items come first, so that nothing is allocated for a huge type that the value does not fill.
-	converted := make([]reflect.Value, items.Len())
-	for i := range converted {
-		elem := t.Elem
-		if s.class == classTuple {
-			elem = t.TupleElems[i]
-		}
-		var err error
-		if converted[i], err = s.child(i).gethValue(elem, items.Index(i).Interface()); err != nil {
-			return reflect.Value{}, err
-		}
-	}
-	out := reflect.New(t.GetType()).Elem()
-	if s.class == classSlice {
-		return reflect.Append(out, converted...), nil
-	}
-	for i, item := range converted {
-		if s.class == classTuple {
-			out.Field(i).Set(item)
-		} else {
-			out.Index(i).Set(item)
-		}
-	}
-	return out, nil
+	return top.pack()
 }
 
 func (s *shape) toWord(value any) (w [word]byte, err error) {
