@@ -25,7 +25,8 @@ const (
 
 // nextNonce is the node's count of pending transactions, moved past our own that it has missed.
 // Ours beyond a gap are left alone, so that a chain which was started again is not held up.
-func (a *account) nextNonce(ctx context.Context) (uint64, error) {
+// mined is the count that the simulation saw.
+func (a *account) nextNonce(ctx context.Context, mined uint64) (uint64, error) {
 	open, err := a.book.Pending()
 	if err != nil {
 		return 0, err
@@ -34,7 +35,7 @@ func (a *account) nextNonce(ctx context.Context) (uint64, error) {
 	if err := a.client.Call(ctx, &count, "eth_getTransactionCount", a.address, "pending"); err != nil {
 		return 0, err
 	}
-	nonce := count.Uint64()
+	nonce := max(count.Uint64(), mined)
 	for _, tx := range open {
 		if tx.Nonce != nonce {
 			continue

@@ -1,9 +1,12 @@
 package wallet_test
 
 import (
+	"os"
+	"strings"
 	"testing"
 
 	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/crypto"
 
 	"github.com/chaintool-go/chaintool/evm/call"
 	"github.com/chaintool-go/chaintool/evm/prepare"
@@ -134,4 +137,27 @@ func TestLimitsAreInTheAssetsOwnUnit(t *testing.T) {
 	}
 	w.sends(give("7"), give("8"))
 	w.denies("2 NFT of the per_day", give("9"))
+}
+
+func TestThePolicyInTheManual(t *testing.T) {
+	_, manual, _ := strings.Cut(string(must(os.ReadFile("../docs/wallet.md"))), "```toml\n")
+	rules, _, _ := strings.Cut(manual, "```")
+	w := worldOn(t, testchain.Anvil(t, "--chain-id", "8453"))
+	w.at["Dollar"], w.at["WETH"] = common.HexToAddress("0x833589fCD6eDb6E08f4c7C32D4f71b54bdA02913"), common.HexToAddress("0x4200000000000000000000000000000000000006")
+	for _, name := range []string{"Dollar", "WETH"} {
+		var code string
+		w.Call(t, &code, "eth_getCode", w.Deploy(t, contracts(t)[name].Code), "latest")
+		w.Call(t, nil, "anvil_setCode", w.at[name], code)
+	}
+	balance := crypto.Keccak256Hash(common.LeftPadBytes(me[:], 32), make([]byte, 32))
+	w.Call(t, nil, "anvil_setStorageAt", w.at["Dollar"], balance, common.BigToHash(dollars(1000)))
+	w.open(rules, nil)
+
+	w.sends(call.Spec{To: "USDC", Fn: "transfer", Args: []string{eve.Hex(), "1.5 USDC"}})
+	w.used("1.5 USDC")
+	deposit := w.spec("WETH", "deposit()")
+	deposit.Value = "0.06 ETH"
+	w.sends(deposit)
+	w.denies("per_day limit of 0.1 ETH", deposit)
+	w.denies("no [[allow]] names it", w.spec("WETH", "withdraw(uint256)", "1"))
 }

@@ -126,6 +126,8 @@ func TestFees(t *testing.T) {
 	w.sends(w.coin("bob", "1 wei"))
 	w.denies("per_day limit of 0.03 ETH", w.coin("bob", "1 wei"))
 	w.later(25 * time.Hour)
+	w.Call(t, nil, "anvil_setNextBlockBaseFeePerGas", hexutil.Uint64(1e9))
+	w.mine()
 	w.Call(t, nil, "anvil_setBalance", me, "0x1000")
 	w.fails(write(w.transfer("1 USDC")), fault.InvalidInput, "for the value and the fee")
 }
@@ -172,4 +174,16 @@ func TestExposureNeverPassesTheDailyLimit(t *testing.T) {
 			t.Fatalf("%d gone and %d standing", gone, standing)
 		}
 	}
+}
+
+func TestATokenThatReturnsFalseWhenMinedHasFailed(t *testing.T) {
+	w := newWorld(t, "")
+	w.at["Dollar"] = w.Deploy(t, contracts(t)["Sulky"].Code)
+	w.open(limits, impatient)
+	w.automine(false)
+	payment := write(w.transfer("10 USDC"))
+	w.submit(payment, prepare.Pending)
+	w.Call(t, nil, "evm_mine", 4_000_000_000)
+	w.submit(payment, prepare.Failed)
+	w.used("0 USDC")
 }

@@ -84,7 +84,10 @@ func TestAPermitCountsUntilUsedOrExpired(t *testing.T) {
 }
 
 func TestOtherKindsOfPermit(t *testing.T) {
-	w := newWorld(t, limits)
+	// On chain 31337 this build of Permit2 uses a cached domain separator, and refuses our signatures.
+	onChain := strings.NewReplacer("31337", "1337", `"local"`, "1337").Replace
+	limits, dollarDomain, permit2Domain := onChain(limits), onChain(dollarDomain), onChain(permit2Domain)
+	w := newWorld(t, limits, "--chain-id", "1337")
 	w.at["Permit2"] = w.Permit2(t)
 	w.outside(me, "Dollar", "approve(address,uint256)", w.at["Permit2"], common.MaxHash.Big())
 	token, until, nonce := w.at["Dollar"], big.NewInt(deadline), common.HexToHash("0xf00d0000000000000000000000000000000000000000000000000000000001ff")
@@ -112,7 +115,7 @@ func TestOtherKindsOfPermit(t *testing.T) {
 	w.later(25 * time.Hour)
 	w.used("25 USDC")
 
-	w.open(limits+allow("Permit2", "approve(address,address,uint160,uint48)"), nil)
+	w.open(limits+onChain(allow("Permit2", "approve(address,address,uint160,uint48)")), nil)
 	w.sends(w.spec("Permit2", "approve(address,address,uint160,uint48)", "$Dollar", "$eve", "0", "0"))
 	w.used("0 USDC")
 }

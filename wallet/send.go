@@ -131,6 +131,10 @@ func (s *sending) send(ctx context.Context, calls prepare.Request) error {
 	if err != nil {
 		return err
 	}
+	// Behind one URL, the node that simulates may be behind the one that gave the last receipt.
+	if sender := result.Plan.Report.Trace.Sender; s.request != nil && sender.Balance != nil && sender.Nonce <= s.latest().Nonce {
+		return fault.New(fault.NodeUnavailable, "Try again.", "the node does not yet show the call that was mined")
+	}
 	if err = s.judgeCalls(result.Plan.Calls); err == nil {
 		err = s.withinPerTx(ctx, result.Plan)
 	}
@@ -173,7 +177,7 @@ func (s *sending) pay(ctx context.Context, result *prepare.Result) error {
 	if err != nil {
 		return err
 	}
-	nonce, err := s.nextNonce(ctx)
+	nonce, err := s.nextNonce(ctx, plan.Report.Trace.Sender.Nonce)
 	if err != nil {
 		return err
 	}

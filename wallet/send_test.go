@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
 	"github.com/ethereum/go-ethereum/core/types"
 
@@ -86,7 +87,10 @@ func (w *world) gateway(edit func(method string, forward func() map[string]any) 
 		_ = json.Unmarshal(body, &calls)
 		for _, c := range calls {
 			reply := edit(c["method"].(string), func() (reply map[string]any) {
-				resp := must(http.Post(w.URL, "application/json", bytes.NewReader(must(json.Marshal(c)))))
+				resp, err := http.Post(w.URL, "application/json", bytes.NewReader(must(json.Marshal(c))))
+				if err != nil {
+					return map[string]any{"error": err.Error()}
+				}
 				defer resp.Body.Close()
 				_ = json.NewDecoder(resp.Body).Decode(&reply)
 				return reply
@@ -163,7 +167,7 @@ func TestALateReceiptIsNotAReplacement(t *testing.T) {
 		return forward()
 	}), limits, impatient)
 	payment := write(w.transfer("10 USDC"))
-	w.submit(payment, prepare.Pending)
+	w.Wait(t, common.HexToHash(w.submit(payment, prepare.Pending).Hash))
 	w.mine()
 	w.submit(payment, prepare.Pending)
 	w.used("10 USDC")
@@ -237,6 +241,24 @@ func TestASequenceGoesOnOnlyWhileItIsSafe(t *testing.T) {
 		t.Fatalf("%+v", denial)
 	}
 	w.holds(bob, 5)
+}
+
+func TestASequenceWaitsForANodeThatIsBehind(t *testing.T) {
+	rules := limits + allow("Shop", pay)
+	w := newWorld(t, rules)
+	w.open(rules, impatient)
+	var snapshot string
+	w.Call(t, &snapshot, "evm_snapshot")
+	payment := write(w.approve("Shop", "10 USDC"), w.spec("Shop", pay, "$Dollar", "$bob", "10000000"))
+	w.Wait(t, common.HexToHash(w.submit(payment, prepare.Pending).BeforeHashes[0]))
+	w.used("10 USDC")
+
+	w.Call(t, nil, "evm_revert", snapshot)
+	w.submit(payment, prepare.Pending)
+	w.outside(me, "Dollar", "approve(address,uint256)", w.at["Shop"], dollars(10))
+	w.open(rules, nil)
+	w.submit(payment, prepare.Mined)
+	w.used("10 USDC")
 }
 
 func TestLegacyFees(t *testing.T) {

@@ -156,8 +156,10 @@ func (a *account) settleMined(ctx context.Context, tx *sent, counted grants, hea
 // settleMissing is for a transaction whose nonce is used but which has no receipt. Receipts can
 // lag, so only the sight of another transaction with that nonce proves it replaced.
 func (a *account) settleMissing(ctx context.Context, tx *sent, open []*sent, counted grants, head moment) {
-	since := tx.Block
-	if since >= head.Block {
+	// A node that lagged may have given us a nonce that was used a little earlier.
+	const lag = 16
+	since := tx.Block - min(tx.Block, lag)
+	if tx.Block > head.Block {
 		since = 0 // a development chain was started again
 	}
 	rival, err := prepare.FindByNonce(ctx, a.client, a.address, tx.Nonce, since, head.Block)

@@ -66,10 +66,14 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+func contracts(t *testing.T) map[string]testchain.Artifact {
+	return testchain.Compile(t, string(must(os.ReadFile("testdata/Wallet.sol"))))
+}
+
 func newWorld(t *testing.T, rules string, anvilFlags ...string) *world {
 	t.Helper()
 	w := worldOn(t, testchain.Anvil(t, anvilFlags...))
-	artifacts := testchain.Compile(t, string(must(os.ReadFile("testdata/Wallet.sol"))))
+	artifacts := contracts(t)
 	for _, name := range []string{"Dollar", "Picture", "Shop", "Lender", "Opaque", "Purse"} {
 		w.at[name] = w.Deploy(t, artifacts[name].Code)
 	}
@@ -154,7 +158,7 @@ func (w *world) sends(calls ...call.Spec) *wallet.Outcome {
 	return w.submit(write(calls...), prepare.Mined)
 }
 
-func (w *world) fails(write wallet.Write, code fault.Code, because string) *fault.Error {
+func (w *world) fails(write wallet.Write, code fault.Code, because string) fault.Error {
 	w.t.Helper()
 	before := w.nonce()
 	_, err := w.Submit(w.t.Context(), write)
@@ -162,7 +166,7 @@ func (w *world) fails(write wallet.Write, code fault.Code, because string) *faul
 	if w.nonce() != before {
 		w.t.Fatal("something was sent")
 	}
-	return fault.From(err)
+	return *fault.From(err)
 }
 
 func wantError(t *testing.T, err error, code fault.Code, because string) {

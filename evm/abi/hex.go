@@ -15,6 +15,10 @@ const hexDigits = "0123456789abcdefABCDEF"
 // ParseAddress reads 0x and 40 hex digits. Mixed case must be a valid EIP-55 checksum.
 func ParseAddress(s string) (common.Address, error) {
 	s = strings.TrimSpace(s)
+	if common.IsHexHash(s) {
+		return common.Address{}, fault.New(fault.InvalidInput, "Give 0x and 40 hex digits. If that was a private key, treat it as exposed.",
+			"64 hex digits are a hash or a key, not an address")
+	}
 	if !hasHexPrefix(s) || !common.IsHexAddress(s) {
 		return common.Address{}, fault.New(fault.InvalidInput, "Give 0x and 40 hex digits.", "%s is not an address", text.Quote(s, 70))
 	}

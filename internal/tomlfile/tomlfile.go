@@ -28,6 +28,11 @@ func Read(path, manual string, into any) error {
 	)
 	switch {
 	case err == nil:
+		var tree any
+		_ = toml.Unmarshal(data, &tree) // it has just been parsed
+		if key := repeatedKey(tree); key != "" {
+			return fault.New(fault.InvalidConfig, "Keep one, in lower case.", "%s has the key %s twice, in different cases", path, text.Quote(key, 80))
+		}
 		return nil
 	case errors.As(err, &unknown):
 		line, _ := unknown.Errors[0].Position()
@@ -40,4 +45,23 @@ func Read(path, manual string, into any) error {
 	default:
 		return fault.Wrap(err, fault.InvalidConfig, "Correct the file; see "+manual+".", "%s: %v", path, err)
 	}
+}
+
+// repeatedKey finds keys that differ only in case, which the decoder would take for one.
+func repeatedKey(node any) string {
+	children, _ := node.([]any)
+	table, _ := node.(map[string]any)
+	seen := map[string]bool{}
+	for key, child := range table {
+		if key = strings.ToLower(key); seen[key] {
+			return key
+		}
+		seen[key], children = true, append(children, child)
+	}
+	for _, child := range children {
+		if key := repeatedKey(child); key != "" {
+			return key
+		}
+	}
+	return ""
 }

@@ -27,7 +27,7 @@ func nativeTransfer(w wallet.Provider) *action.Action {
 		Description: `Use to pay the chain's own coin, not a token. Example: to "bob.eth", value "0.1 ETH". ` + outcome,
 		Effect:      effect,
 		Example:     `{"chain":"base","to":"0x3C44CdDdB6a900fa2b585dd299e03d12FA4293BC","value":"0.1 ETH","idempotencyKey":"invoice-42"}`,
-		Heavy:       true,
+		Heavy:       !w.Signs(),
 	}, func(ctx context.Context, in NativeTransferInput) (*wallet.Transferred, error) {
 		return w.Transfer(ctx, wallet.Transfer{Chain: in.Chain, From: in.From, To: in.To, Value: in.Value, IdempotencyKey: in.IdempotencyKey})
 	})

@@ -14,6 +14,7 @@ type SendInput struct {
 	IdempotencyKey string `json:"idempotencyKey" jsonschema:"unique to this payment, the same on a retry"`
 }
 
+// sendTx is not Heavy: an account's simulations take turns, and most of its time is spent waiting.
 func sendTx(gate *wallet.Gate) *action.Action {
 	return action.New(action.Spec{
 		Name:  "send_tx",
@@ -23,7 +24,6 @@ func sendTx(gate *wallet.Gate) *action.Action {
 			`If status is pending or the reply is lost, repeat it with the same key. On POLICY_DENIED, give the user error.handoff.url.`,
 		Effect:     action.Signs,
 		Example:    `{"chain":"base","address":"USDC","fn":"transfer","args":["0x3C44CdDdB6a900fa2b585dd299e03d12FA4293BC","1.5 USDC"],"idempotencyKey":"invoice-42"}`,
-		Heavy:      true,
 		Command:    "send",
 		Positional: []string{"chain", "address", "fn", "args..."},
 	}, func(ctx context.Context, in SendInput) (*wallet.Outcome, error) {

@@ -69,7 +69,7 @@ func TestWhatIsUnclearIsAnError(t *testing.T) {
 		edit("[[limit]]", "[[limits]]"):                     "unknown key",
 		edit("per_day", "# per_day"):                        "per_day is missing",
 		edit("per_day", "per_tx"):                           "per_tx",
-		edit("per_day", "PER_TX = \"900 USDC\"\nper_day"):   "PER_TX",
+		edit("per_day", "PER_TX = \"900 USDC\"\nper_day"):   "twice",
 		edit(`"100 USDC"`, "100"):                           "with a unit",
 		edit(`"100 USDC"`, `"100"`):                         "with a unit",
 		edit(`"100 USDC"`, `""`):                            "with a unit",

@@ -4,6 +4,7 @@ pragma solidity ^0.8.20;
 import "@openzeppelin/contracts/access/Ownable.sol";
 import "@openzeppelin/contracts/token/ERC20/extensions/ERC20Votes.sol";
 import "@openzeppelin/contracts/token/ERC721/ERC721.sol";
+import {WETH} from "solady/src/tokens/WETH.sol";
 
 /// A token with permits, votes, an owner and ERC-3009.
 contract Dollar is ERC20Votes, Ownable {
@@ -23,6 +24,13 @@ contract Dollar is ERC20Votes, Ownable {
         require(!authorizationState[from][nonce] && block.timestamp < validBefore);
         authorizationState[from][nonce] = true;
         _transfer(from, to, value);
+    }
+}
+
+/// Comes to refuse transfers without reverting.
+contract Sulky is Dollar {
+    function transfer(address to, uint256 amount) public override returns (bool) {
+        return block.timestamp < 4e9 && super.transfer(to, amount);
     }
 }
 
