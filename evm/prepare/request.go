@@ -6,11 +6,11 @@ import "github.com/chaintool-go/chaintool/evm/call"
 type Request struct {
 	Chain    string      `json:"chain,omitempty"`
 	Address  string      `json:"address" jsonschema:"contract, or recipient of plain value"`
-	Fn       string      `json:"fn,omitempty"`
-	Args     []string    `json:"args,omitempty"`
-	Calldata string      `json:"calldata,omitempty"`
+	Fn       string      `json:"fn,omitempty" jsonschema:"name, selector or whole signature"`
+	Args     []string    `json:"args,omitempty" jsonschema:"tuples and arrays as JSON text"`
+	Calldata string      `json:"calldata,omitempty" jsonschema:"instead of fn and args"`
 	Value    string      `json:"value,omitempty" jsonschema:"wei, or \"0.1 ether\""`
-	Before   []call.Spec `json:"before,omitempty"`
+	Before   []call.Spec `json:"before,omitempty" jsonschema:"calls to send first, such as fix.before"`
 	Expect   *Expect     `json:"expect,omitempty" jsonschema:"intent; any other loss or approval blocks the link"`
 	// Deploy makes Calldata the creation code of a contract. Only Go callers can set it, so that a
 	// forgotten address never deploys anything.

@@ -63,6 +63,9 @@ type Handoff struct {
 	// SafeBatch is a file for Safe's Transaction Builder, given when the sender is a Safe.
 	SafeBatch *SafeBatch `json:"safeBatch,omitempty"`
 	Note      string     `json:"note,omitempty"`
+
+	// LinkID is the same for every spelling of the link.
+	LinkID string `json:"-"`
 }
 
 // WalletRequest is the argument of an EIP-1193 provider's request method.
@@ -180,6 +183,9 @@ type Status struct {
 	// AssetChanges are the sender's, in all the mined transactions.
 	AssetChanges []explain.AssetChange `json:"assetChanges,omitempty"`
 	Revoke       *Revoke               `json:"revoke,omitempty"`
+
+	// LinkID is that of the link's [Handoff], if the link is known.
+	LinkID string `json:"-"`
 }
 
 // Revoke takes back approvals that were mined for a call that then did not succeed.

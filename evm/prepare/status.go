@@ -123,6 +123,7 @@ func (s *survey) conclude(ctx context.Context, focus *sending) (*Status, error) 
 	if s.link == nil {
 		return status, nil
 	}
+	status.LinkID = s.link.id()
 	if err := s.compare(ctx, focus, status); err != nil {
 		return nil, err
 	}

@@ -29,7 +29,7 @@ type ReadInput struct {
 	Address string   `json:"address"`
 	Fn      string   `json:"fn" jsonschema:"name, selector or whole signature"`
 	Args    []string `json:"args,omitempty" jsonschema:"tuples and arrays as JSON text"`
-	Block   string   `json:"block,omitempty"`
+	Block   string   `json:"block,omitempty" jsonschema:"number or tag"`
 	From    string   `json:"from,omitempty"`
 	Offset  int      `json:"offset,omitempty" jsonschema:"array items to skip"`
 	Detail  string   `json:"detail,omitempty" jsonschema:"full: cut nothing"`

@@ -15,7 +15,7 @@ import (
 
 // ResolveInput is the input of resolve_abi.
 type ResolveInput struct {
-	Chain   string `json:"chain,omitempty"`
+	Chain   string `json:"chain,omitempty" jsonschema:"name or id, such as base or 8453"`
 	Address string `json:"address" jsonschema:"address, ENS name or token symbol"`
 	Filter  string `json:"filter,omitempty" jsonschema:"parts of names, comma-separated"`
 	Detail  string `json:"detail,omitempty" jsonschema:"full: everything, with the JSON ABI"`

@@ -17,9 +17,11 @@ func prepareTx(p *prepare.Preparer) *action.Action {
 	return action.New(action.Spec{
 		Name:  "prepare_tx",
 		Title: "Prepare a transaction for the user to sign",
-		Description: `Use for any write. Simulates it and returns an unsigned transaction with a signing link; never signs. ` +
-			`Example: address "USDC", fn "transfer", args ["bob.eth","1.5 USDC"]. ` +
-			`Show the user humanSummary, risks and handoff.url. Ask before passing a fix.before as before.`,
+		Description: `Use for any write or payment. Simulates it and returns an unsigned transaction with a signing link; never signs. ` +
+			`Digits are base units, "1.5 USDC" is converted. ` +
+			`Example: {"chain":"base","from":"alice.eth","address":"USDC","fn":"transfer","args":["bob.eth","1.5 USDC"]}. ` +
+			`Show the user humanSummary, risks and handoff.url. If ok is false there is no link: tell them why. ` +
+			`If fix is offered, ask them, then repeat with fix.before as before.`,
 		Effect:     action.Prepares,
 		Example:    `{"chain":"base","from":"0x70997970C51812dc3A010C7d01b50e0d17dc79C8","address":"USDC","fn":"transfer","args":["0x3C44CdDdB6a900fa2b585dd299e03d12FA4293BC","1.5 USDC"]}`,
 		Heavy:      true,

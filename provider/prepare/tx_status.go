@@ -20,8 +20,9 @@ func txStatus(p *prepare.Preparer) *action.Action {
 	return action.New(action.Spec{
 		Name:  "tx_status",
 		Title: "Follow a transaction or a signing link",
-		Description: `Use after a hand-off, to learn if it was signed and mined as prepared. Example: handoff URL, wait 30. ` +
-			`Ask the user before preparing it again.`,
+		Description: `Use after prepare_tx, to learn if its link was signed and mined as prepared; or give a hash. ` +
+			`Example: {"handoff":"<handoff.url>","wait":30}. ` +
+			`While it is unsigned or pending, ask the user before preparing it again: both could be signed.`,
 		Example:    `{"chain":"base","hash":"0x829808a009c598c531df562ac2d2948b4f4950771b5fec68e9430e9d3e523f78","wait":1}`,
 		Command:    "status",
 		Positional: []string{"chain", "hash"},
