@@ -48,14 +48,14 @@ export function createTransport({ url = DEFAULT_URL, apiKey, fetch: send }: Clie
 }
 
 function parseBase(url: string | URL): URL {
-  const base = URL.canParse(url) ? new URL(url) : undefined;
-  if (!base || !/^https?:$/.test(base.protocol)) {
+  if (!/^https?:\/\/[^/]/i.test(String(url))) {
     throw new ChaintoolError({
       code: 'INVALID_CONFIG',
       message: 'the server URL does not start with http:// or https://',
       next: `Pass a whole URL, such as ${DEFAULT_URL}.`,
     });
   }
+  const base = new URL(url);
   base.pathname = base.pathname.replace(/\/*$/, '/');
   return base;
 }

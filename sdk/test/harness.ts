@@ -54,19 +54,23 @@ export function tempFolder(): string {
 export const cleanEnv = (): Record<string, string> => ({ PATH: process.env.PATH ?? '', CHAINTOOL_HOME: tempFolder() });
 
 /** Starts a program, and returns what `ready` captures from the first line that it matches. */
-async function start(command: string, args: string[], env: Record<string, string>, ready: RegExp): Promise<string> {
+export async function start(
+  command: string,
+  args: string[],
+  env: Record<string, string>,
+  ready: RegExp,
+): Promise<string> {
   const child = spawn(command, args, { env });
   children.push(child);
-  let errors = '';
-  child.stderr.on('data', (chunk) => {
-    errors += chunk;
-  });
+  let output = '';
   return new Promise((resolve, reject) => {
-    createInterface(child.stdout).on('line', (line) => {
+    const read = (line: string): void => {
+      output = `${output}\n${line}`.slice(-2000);
       const found = ready.exec(line)?.[1];
       if (found) resolve(found);
-    });
-    child.on('error', reject).on('close', () => reject(new Error(`${command} ended: ${errors}`)));
+    };
+    for (const stream of [child.stdout, child.stderr]) createInterface(stream).on('line', read);
+    child.on('error', reject).on('close', () => reject(new Error(`${command} ended:${output}`)));
   });
 }
 

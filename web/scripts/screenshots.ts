@@ -1,12 +1,13 @@
 // Photographs every page, light and dark, wide and on a phone, into the folder given, for review by eye.
 // With no folder it only renews docs/signing.png.
 import { execFile } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { createClient } from '@chaintool/sdk';
 import type { Page } from 'playwright-core';
 import { type Address, erc20Abi, maxUint256, parseEther, stringToHex } from 'viem';
-import { alice, artifact, bob, root, serve, startAnvil, stopAll } from '../../sdk/test/harness.js';
+import { alice, artifact, bob, root, serve, startAnvil, stopAll, tempFolder } from '../../sdk/test/harness.js';
 import { button, launch, PHONE, see, type VisitOptions, visit } from '../test/browser.js';
 import { TestWallet } from '../test/wallet.js';
 
@@ -50,7 +51,13 @@ for (const [name, desc, category, target] of [
 const wallet = new TestWallet(anvil);
 await anvil.client.setBalance({ address: wallet.address, value: parseEther('2') });
 await anvil.send(USD6, erc20Abi, 'transfer', [wallet.address, 1000_000_000n]);
-const url = await serve(anvil, ['--registry', registry]);
+const tokenList = join(tempFolder(), 'tokens.json');
+const tokens = [
+  { chainId: 31337, address: USD6, symbol: 'USD6', name: 'Test USD6', decimals: 6 },
+  { chainId: 31337, address: WETH, symbol: 'WETH', name: 'Wrapped Ether', decimals: 18 },
+];
+writeFileSync(tokenList, JSON.stringify({ name: 'Test tokens', tokens }));
+const url = await serve(anvil, ['--registry', registry, '--token-list', tokenList]);
 const chaintool = createClient({ url });
 const swap = await chaintool.prepareTx({
   from: wallet.address,
@@ -94,6 +101,21 @@ const pages: Record<string, [target: string | undefined, act?: (page: Page) => P
   home: ['/'],
   sign: [swap.handoff?.url, connect],
   risky: [risky.handoff?.url, connect],
+  outcome: [
+    undefined,
+    async (page) => {
+      const payment = await chaintool.prepareTx({
+        from: wallet.address,
+        address: USD6,
+        fn: 'transfer',
+        args: [bob, '25 USD6'],
+      });
+      await page.goto(payment.handoff?.url ?? '');
+      await connect(page);
+      await button(page, /^Sign/).click();
+      await see(page, 'Mined, as reviewed');
+    },
+  ],
   broken: ['/sign#v1.broken'],
   contract: [`/contract/local/${USD6}?fn=balanceOf&args=["${bob}"]`, (page) => page.getByRole('searchbox').clear()],
   write: [

@@ -1,13 +1,12 @@
 import { createClient, type Output, type Schemas } from '@chaintool/sdk';
 import { root } from './links.js';
-
-const API_KEY = 'chaintool.apiKey';
+import { keep, recall } from './storage.js';
 
 /** The server that served this page. */
-export const api = createClient({ url: root, apiKey: sessionStorage.getItem(API_KEY) ?? undefined });
+export const api = createClient({ url: root, apiKey: recall('sessionStorage', 'apiKey') });
 
 /** Keeps a key for this tab. It is used from the next page load on. */
-export const saveApiKey = (key: string): void => sessionStorage.setItem(API_KEY, key);
+export const saveApiKey = (key: string): void => keep('sessionStorage', 'apiKey', key);
 
 export type Prepared = Output<'prepare_tx'>;
 export type Review = Output<'review_handoff'>;

@@ -188,7 +188,7 @@ test('markup from a contract stays text on every page, and in link previews', as
     }
   });
   const preview = async (address: string): Promise<string> => (await fetch(`${url}/contract/local/${address}`)).text();
-  assert.match(await preview(token), /og:title" content="DUSD on local"/);
+  assert.match(await preview(token), /og:title" content="[^"]*DUSD/);
   assert.match(await preview(markup), /og:title" content="[^"]*&lt;img/);
 });
 

@@ -6,7 +6,7 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import type { Page } from 'playwright-core';
 import { erc20Abi, type Hex, maxUint256, parseGwei } from 'viem';
-import { alice, binary, bob, cleanEnv, serve, stopAll } from '../../sdk/test/harness.js';
+import { alice, binary, bob, cleanEnv, serve, start, stopAll } from '../../sdk/test/harness.js';
 import { assertFits, button, card, launch, PHONE, see, visit } from './browser.js';
 import { type TestWallet, walletError } from './wallet.js';
 import { fixtures, startWorld } from './world.js';
@@ -94,6 +94,25 @@ test('from prepare_tx over MCP, through the link, to the mined transaction and t
     await see(page, status.hash ?? '');
     assert.ok(await button(page, /^Sign/).isDisabled());
   });
+});
+
+test('chaintool open serves a link until it is signed, and a keyed server asks no key for its own', async () => {
+  const link = await prepare(transfer);
+  const opened = await start(
+    binary,
+    ['open', '--no-browser', '--offline', '--rpc', anvil.url, link.url],
+    cleanEnv(),
+    /(http:\S+\/sign#\S+)/,
+  );
+  const apiKey = 'a-key-that-is-long-enough-for-a-test';
+  const keyed = createClient({ url: await serve(anvil, [], { CHAINTOOL_API_KEYS: apiKey }), apiKey });
+  const { handoff } = await keyed.prepareTx({ from: link.wallet.address, address: bob, value: '1 ether' });
+  for (const url of [opened, handoff?.url ?? '']) {
+    await connected({ ...link, url }, async (page) => {
+      await sign(page);
+      await see(page, 'Mined, as reviewed');
+    });
+  }
 });
 
 test('a refusal sends nothing, and the user can try again', async () => {

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { keep, recall } from '../storage.js';
 import { Field, TextInput } from '../ui/blocks.js';
 import { Icon } from '../ui/icon.js';
 import { useTask } from '../ui/use-request.js';
@@ -8,13 +9,11 @@ import { ProblemNotice } from '../wallet/picker.js';
 import { describe } from '../wallet/problem.js';
 import { connect } from '../wallet/requests.js';
 
-const ACCOUNT = 'chaintool.account';
-
 /** The account that calls are simulated from. This browser remembers it. */
 export function useAccount(): [account: string, set: (account: string) => void] {
-  const [account, setAccount] = useState(localStorage.getItem(ACCOUNT) ?? '');
+  const [account, setAccount] = useState(recall('localStorage', 'account') ?? '');
   const remember = (typed: string): void => {
-    localStorage.setItem(ACCOUNT, typed.trim());
+    keep('localStorage', 'account', typed.trim());
     setAccount(typed.trim());
   };
   return [account, remember];

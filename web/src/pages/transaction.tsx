@@ -7,7 +7,8 @@ import { AssetFlow } from '../report/flow.js';
 import { CallTree, Events, StateDiff } from '../report/trace.js';
 import { Address } from '../ui/address.js';
 import { Badge, Card, Facts, Notice, type Tone } from '../ui/blocks.js';
-import { Loaded, sentence } from '../ui/states.js';
+import { Prose } from '../ui/prose.js';
+import { Loaded } from '../ui/states.js';
 import { useQuery } from '../ui/use-request.js';
 
 const STATUSES: Record<string, [Tone, string]> = {
@@ -51,7 +52,9 @@ function Transaction({ chain, tx }: { chain: string; tx: Output<'decode_tx'> }):
       )}
       <div class="columns even">
         <Card title="Summary" aside={tx.explorer && <a href={tx.explorer}>Open in the explorer</a>}>
-          <p class="summary">{tx.humanSummary}</p>
+          <p class="summary">
+            <Prose text={tx.humanSummary} />
+          </p>
           <Facts
             rows={[
               ['From', <Address value={tx.from} />],
@@ -67,7 +70,9 @@ function Transaction({ chain, tx }: { chain: string; tx: Output<'decode_tx'> }):
         <Card title="What changed for the sender">
           {tx.revert && (
             <Notice tone="danger" title="It reverted">
-              <p>{sentence(tx.revert.reason)}</p>
+              <p>
+                Reason: <code>{tx.revert.reason}</code>
+              </p>
               {contract(tx.revert.contract)}
             </Notice>
           )}

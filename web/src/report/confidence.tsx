@@ -21,7 +21,7 @@ const LEVELS: Record<string, { tone: Tone; label: string; meaning: string }> = {
   inferred: {
     tone: 'warning',
     label: 'Inferred',
-    meaning: 'Only types were recovered from bytecode, and they may be wrong.',
+    meaning: 'Recovered from bytecode. Not every name is known, and types may be wrong.',
   },
 };
 

@@ -4,7 +4,7 @@ import type { Report, Risk } from '../api.js';
 import { Address } from '../ui/address.js';
 import { Badge, Fold, Notice, type Tone } from '../ui/blocks.js';
 import { Icon, type IconName } from '../ui/icon.js';
-import { sentence } from '../ui/states.js';
+import { Prose, sentence } from '../ui/prose.js';
 import { sameAddress } from '../wallet/provider.js';
 
 type Labels = Report['labels'];
@@ -18,8 +18,8 @@ const RISK_LEVELS: [level: string, tone: Tone, title: string][] = [
   ['medium', 'warning', 'Take care'],
 ];
 
-/** Alarms, worst first, then what is merely worth knowing. */
-export function Risks({ risks }: { risks: Risk[] }): VNode {
+/** The risks that are alarms, worst first. */
+export function Alarms({ risks }: { risks: Risk[] }): VNode {
   return (
     <>
       {RISK_LEVELS.flatMap(([level, tone, title]) =>
@@ -27,14 +27,19 @@ export function Risks({ risks }: { risks: Risk[] }): VNode {
           .filter((risk) => risk.level === level)
           .map((risk) => (
             <Notice key={risk.code + risk.reason} tone={tone} title={title}>
-              <p>{sentence(risk.reason)}</p>
+              <p>
+                <Prose text={risk.reason} />
+              </p>
             </Notice>
           )),
       )}
-      <Remarks lines={risks.filter((risk) => risk.level === 'info').map((risk) => risk.reason)} />
     </>
   );
 }
+
+/** The risks that are merely worth knowing. */
+export const asides = (risks: Risk[]): string[] =>
+  risks.filter(({ level }) => level === 'info').map(({ reason }) => reason);
 
 /** Quiet notes, such as what a report does not know or left out. */
 export function Remarks({ lines }: { lines?: string[] }): VNode | null {
@@ -44,7 +49,9 @@ export function Remarks({ lines }: { lines?: string[] }): VNode | null {
       {lines.map((line) => (
         <li key={line}>
           <Icon name="info" />
-          <span>{sentence(line)}</span>
+          <span>
+            <Prose text={line} />
+          </span>
         </li>
       ))}
     </ul>
@@ -98,7 +105,7 @@ function Change({ change, mine, labels }: { change: AssetChange; mine: boolean; 
     <Effect
       tone={mine && !loss ? 'success' : 'plain'}
       icon={loss ? 'out' : 'in'}
-      what={loss ? 'Leaves' : 'Arrives'}
+      what={mine ? (loss ? 'Leaves' : 'Arrives') : `Another account ${loss ? 'loses' : 'gains'}`}
       amount={change.formatted}
       flags={[
         change.lookAlike && `Imitates the token at ${change.lookAlike}`,
@@ -106,7 +113,7 @@ function Change({ change, mine, labels }: { change: AssetChange; mine: boolean; 
         change.unconfirmed && 'Only events vouch for this',
       ]}
     >
-      {!mine && <Party part={loss ? 'From' : 'At'} address={change.holder} labels={labels} />}
+      {!mine && <Party part="Account" address={change.holder} labels={labels} />}
       {change.asset !== 'native' && <Party part="Token" address={change.asset} />}
     </Effect>
   );
@@ -125,7 +132,7 @@ export function Effects({ changes, sender }: { changes: Changes; sender: string 
           <p>More may move than is shown here.</p>
         </Notice>
       )}
-      {mine.length === 0 && !effectsUnknown && (
+      {mine.length + approvals.length + control.length === 0 && !effectsUnknown && (
         <p class="muted">Nothing leaves or reaches the sender, apart from the fee.</p>
       )}
       <ul class="list">
@@ -161,10 +168,10 @@ export function Effects({ changes, sender }: { changes: Changes; sender: string 
         ))}
       </ul>
       {others.length > 0 && (
-        // A lone other party is the recipient, whom the signer must see.
+        // When nothing comes back, these are the recipients, whom the signer must see.
         <Fold
           title={`Other accounts (${new Set(others.map((change) => change.holder)).size})`}
-          open={others.length === 1}
+          open={mine.every(({ delta }) => delta.startsWith('-'))}
         >
           <ul class="list">
             {others.map((change) => (

@@ -7,10 +7,12 @@ import { sameAddress } from '../wallet/provider.js';
 
 const MAX_ARROWS = 40;
 // Sizes in pixels.
-const LANE = 190;
+const LANE = 170;
 const HEAD = 48;
 const ROW = 46;
-const BOX = 150;
+const BOX = 140;
+/** On a narrow screen the picture shrinks to this, and then scrolls. */
+const MIN_SCALE = 0.75;
 
 const clip = (text: string, length: number): string => (text.length > length ? `${text.slice(0, length - 1)}…` : text);
 
@@ -25,12 +27,17 @@ export function AssetFlow({ report, sender }: { report: Report; sender: string }
   const x = (account: string): number => (accounts.indexOf(account) + 0.5) * LANE;
   const name = (account: string): string =>
     isSender(account) ? 'Sender' : Number(account) === 0 ? 'Mint or burn' : (report.labels?.[account] ?? 'Account');
+  const width = accounts.length * LANE;
   const height = HEAD + (transfers.length + 0.5) * ROW;
   return (
     <>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a region that scrolls must take focus */}
       <figure class="flow" tabIndex={0}>
-        <svg width={accounts.length * LANE} height={height} role="img">
+        <svg
+          viewBox={`0 0 ${width} ${height}`}
+          style={{ maxWidth: `${width}px`, minWidth: `${width * MIN_SCALE}px` }}
+          role="img"
+        >
           <title>
             {transfers
               .map(({ from, to, formatted }) => `${formatted} from ${shorten(from)} to ${shorten(to)}`)
@@ -41,7 +48,7 @@ export function AssetFlow({ report, sender }: { report: Report; sender: string }
               <title>{account}</title>
               <path d={`M0 ${HEAD}V${height}`} />
               <rect x={-BOX / 2} y={1} width={BOX} height={HEAD - 1} rx={10} />
-              <text y={21}>{clip(name(account), 17)}</text>
+              <text y={21}>{clip(name(account), 16)}</text>
               <text y={38} class="hex">
                 {shorten(account)}
               </text>
@@ -84,8 +91,8 @@ function Arrow({ transfer, from, to, y, tone }: ArrowProps): VNode {
       <title>{transfer.formatted}</title>
       <path d={`${shaft}m${back} -5l${-back} 5l${back} 5`} />
       <circle cx={from} cy={y} r={3} />
-      <text x={(from + to) / 2} y={y - 10}>
-        {clip(transfer.formatted, 30)}
+      <text x={from === to ? from : Math.min(from, to) + LANE / 2} y={y - 10}>
+        {clip(transfer.formatted.replace(/^(\d+\.0*\d{4})\d+/, '$1…'), 24)}
       </text>
     </g>
   );

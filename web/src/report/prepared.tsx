@@ -3,7 +3,8 @@ import type { VNode } from 'preact';
 import type { Prepared } from '../api.js';
 import { links } from '../links.js';
 import { Facts, Notice } from '../ui/blocks.js';
-import { Risks } from './effects.js';
+import { Prose } from '../ui/prose.js';
+import { Alarms, asides, Remarks } from './effects.js';
 
 interface PreparedProps {
   prepared: Prepared;
@@ -13,14 +14,17 @@ interface PreparedProps {
 
 /** A simulated write in brief, with the way to the signing page or the reason why there is none. */
 export function PreparedResult({ prepared, onFix }: PreparedProps): VNode {
-  const { ok, humanSummary, risks, conversions = [], handoff, fix } = prepared;
+  const { ok, refusal, humanSummary, risks, conversions = [], handoff, fix } = prepared;
   return (
     <>
       <Notice tone={ok ? 'success' : 'danger'} title={ok ? 'The simulation succeeds' : 'This would not go through'}>
-        <p>{humanSummary}</p>
+        <p>
+          <Prose text={refusal?.reason ?? humanSummary} />
+        </p>
       </Notice>
       <Facts rows={conversions.map(({ input, value }) => [input, <code>{value}</code>])} />
-      <Risks risks={risks} />
+      <Alarms risks={risks} />
+      <Remarks lines={asides(risks)} />
       {handoff && (
         <a class="button primary large" href={links.sign(handoff.url)}>
           Review and sign
@@ -28,7 +32,9 @@ export function PreparedResult({ prepared, onFix }: PreparedProps): VNode {
       )}
       {fix && onFix && (
         <Notice tone="info" title="It would with an approval first">
-          <p>{fix.humanSummary}</p>
+          <p>
+            <Prose text={fix.humanSummary} />
+          </p>
           <button type="button" class="button" onClick={() => onFix(fix.before)}>
             Add the approval
           </button>

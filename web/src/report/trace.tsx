@@ -63,7 +63,9 @@ function Frame({
         )}
         <button type="button" class="line" aria-expanded={detailed} onClick={() => setDetailed(!detailed)}>
           {call.type && call.type !== 'CALL' && <Badge>{call.type.toLowerCase().replace(/call$/, '')}</Badge>}{' '}
-          <code>{call.text}</code>
+          <code>
+            <bdi class="callee">{labels?.[call.to] ?? shorten(call.to)}</bdi> {call.text}
+          </code>
           {call.error && <code class="reverted"> ✕ {call.error}</code>}
         </button>
         {call.gasUsed ? <small>{call.gasUsed.toLocaleString('en')} gas</small> : null}
@@ -113,7 +115,7 @@ export function Events({ report: { events, labels } }: { report: Report }): VNod
           <Fold
             title={
               <code>
-                <bdi class="muted">{labels?.[event.address] ?? shorten(event.address)}</bdi> {event.text}
+                <bdi class="callee">{labels?.[event.address] ?? shorten(event.address)}</bdi> {event.text}
               </code>
             }
           >
@@ -145,8 +147,8 @@ export function StateDiff({ report: { stateDiff, labels } }: { report: Report })
           <Address value={address} label={labels?.[address]} />
           {stateDiff
             .filter((change) => change.address === address)
-            .map(({ text, slot, before, after }) => (
-              <Fold key={slot ?? text} title={<code>{text}</code>}>
+            .map(({ text, label, slot, before, after }) => (
+              <Fold key={slot ?? text} title={<SlotLine text={text} label={label} />}>
                 <div class="inset">
                   <Facts
                     rows={[
@@ -161,5 +163,16 @@ export function StateDiff({ report: { stateDiff, labels } }: { report: Report })
         </li>
       ))}
     </ul>
+  );
+}
+
+/** A state change's line, with the variable set apart from its values. */
+function SlotLine({ text, label = /^slot \S+/.exec(text)?.[0] ?? '' }: { text: string; label?: string }): VNode {
+  const name = text.startsWith(label) ? label : '';
+  return (
+    <code>
+      <span class="callee">{name}</span>
+      {text.slice(name.length)}
+    </code>
   );
 }

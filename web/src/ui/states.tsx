@@ -3,11 +3,8 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { saveApiKey } from '../api.js';
 import { Busy, Field, Form, Notice, TextInput } from './blocks.js';
+import { sentence } from './prose.js';
 import type { Query } from './use-request.js';
-
-/** The server writes a cause as a clause. */
-export const sentence = (clause: string): string =>
-  clause.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase()).replace(/[^.!?]$/, '$&.');
 
 /** A failed request: its cause, the next step, and a way to try again. */
 export function Failure({ error, retry }: { error: unknown; retry?: () => void }): VNode {
@@ -19,7 +16,7 @@ export function Failure({ error, retry }: { error: unknown; retry?: () => void }
   return (
     <Notice tone="danger" title={sentence(error instanceof Error ? error.message : String(error))}>
       {next && <p>{next}</p>}
-      {retry && (
+      {retry && fault?.code !== 'INVALID_INPUT' && (
         <button type="button" class="button" onClick={retry}>
           Try again
         </button>

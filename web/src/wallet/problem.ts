@@ -1,6 +1,6 @@
 import { ChaintoolError } from '@chaintool/sdk';
 import type { Tone } from '../ui/blocks.js';
-import { sentence } from '../ui/states.js';
+import { sentence } from '../ui/prose.js';
 import { Code, hasCode, messageOf, Stop } from './provider.js';
 
 /** Why a step with the wallet stopped, for the user. */

@@ -93,17 +93,19 @@ interface FunctionProps {
 }
 
 function FunctionForm({ fn, contract, coin, account, shared }: FunctionProps): VNode {
-  const { chain, address, token, provenance } = contract;
+  const { chain, address, token, functions } = contract;
   const { selector = '', inputs = [] } = fn;
   const target = { chain, address, fn: selector };
   const [usual, other] = isRead(fn) ? [read, write] : [write, read];
   const operations: [Operation, ...Operation[]] = [usual(target, account)];
   // Guessed mutability blocks neither way of calling.
   if (fn.guessed) operations.push(other(target, account));
+  // A badge that most functions would wear tells nothing.
+  const exceptional = functions.filter(({ confidence }) => confidence === fn.confidence).length <= functions.length / 2;
   const value = shared && queryParam('value');
 
   const share = ({ args, value }: Filled): VNode => {
-    const unique = contract.functions.filter(({ name }) => name === fn.name).length === 1;
+    const unique = functions.filter(({ name }) => name === fn.name).length === 1;
     const query = {
       fn: (unique && fn.name) || selector,
       args: args.length > 0 ? JSON.stringify(args) : undefined,
@@ -122,7 +124,7 @@ function FunctionForm({ fn, contract, coin, account, shared }: FunctionProps): V
         <span class="muted">({inputs.map(({ name, type }) => name || type).join(', ')})</span>
       </code>
       {fn.stateMutability === 'payable' && <Badge tone="info">Payable</Badge>}
-      {fn.confidence !== provenance.confidence && <Confidence level={fn.confidence} />}
+      {exceptional && <Confidence level={fn.confidence} />}
     </span>
   );
   return (

@@ -9,7 +9,8 @@ import { links } from '../../links.js';
 import { Remarks } from '../../report/effects.js';
 import { Address } from '../../ui/address.js';
 import { Badge, Card, Facts, Fold, type Tone } from '../../ui/blocks.js';
-import { Loaded, sentence } from '../../ui/states.js';
+import { sentence } from '../../ui/prose.js';
+import { Loaded } from '../../ui/states.js';
 import { useQuery } from '../../ui/use-request.js';
 
 type Tool = Output<'get_chaintool_by_index'>['tool'];

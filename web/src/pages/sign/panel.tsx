@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Review, TxStatus } from '../../api.js';
 import { links } from '../../links.js';
 import { Address, shorten } from '../../ui/address.js';
 import { Busy, Card, Facts, Notice, type Tone } from '../../ui/blocks.js';
-import { sentence } from '../../ui/states.js';
+import { Prose, sentence } from '../../ui/prose.js';
 import { ProblemNotice, WalletPicker } from '../../wallet/picker.js';
 import { sameAddress, type Wallet } from '../../wallet/provider.js';
 import { inspect } from '../../wallet/requests.js';
@@ -111,7 +111,7 @@ function Consent({ open, wallet, signing, onLeave }: ConsentProps): VNode | null
 
   // The button that had focus has just gone. Focus goes here and not to Sign, which a second Enter would press.
   const top = useRef<HTMLDivElement>(null);
-  useEffect(() => top.current?.focus(), []);
+  useLayoutEffect(() => top.current?.focus(), []);
 
   if (!open) return null;
   const count = callsOf(review).length;
@@ -149,7 +149,9 @@ function Consent({ open, wallet, signing, onLeave }: ConsentProps): VNode | null
               setGiven(event.currentTarget.checked ? [...given, words] : given.filter((w) => w !== words))
             }
           />
-          <span>{words}</span>
+          <span>
+            <Prose text={words} />
+          </span>
         </label>
       ))}
       <button
@@ -176,9 +178,13 @@ function Outcome({ outcome }: { outcome: TxStatus }): VNode {
   const [tone, title] = verdict(outcome);
   return (
     <Notice tone={tone} title={title}>
-      <p>{outcome.humanSummary}</p>
+      <p>
+        <Prose text={outcome.humanSummary} />
+      </p>
       {outcome.differences?.map((difference) => (
-        <p key={difference}>{sentence(difference)}</p>
+        <p key={difference}>
+          <Prose text={difference} />
+        </p>
       ))}
     </Notice>
   );

@@ -1,12 +1,12 @@
 import type { VNode } from 'preact';
 import type { Review, UnsignedTx } from '../../api.js';
 import { Confidence } from '../../report/confidence.js';
-import { Effects, Remarks, Risks } from '../../report/effects.js';
+import { Alarms, asides, Effects, Remarks } from '../../report/effects.js';
 import { CallTree, Events, StateDiff } from '../../report/trace.js';
 import { Values } from '../../report/values.js';
 import { Address } from '../../ui/address.js';
 import { Badge, Card, Facts, Fold, Notice } from '../../ui/blocks.js';
-import { sentence } from '../../ui/states.js';
+import { Prose, sentence } from '../../ui/prose.js';
 import { callsOf } from './compare.js';
 
 const REFUSALS: Record<string, string> = {
@@ -23,7 +23,9 @@ export function ReviewDetails({ review }: { review: Review }): VNode {
     <>
       {refusal && (
         <Notice tone="danger" title={REFUSALS[refusal.code] ?? 'This transaction cannot be signed'}>
-          <p>{sentence(refusal.reason)}</p>
+          <p>
+            <Prose text={refusal.reason} />
+          </p>
         </Notice>
       )}
       {review.used && (
@@ -34,6 +36,7 @@ export function ReviewDetails({ review }: { review: Review }): VNode {
           ))}
         </Notice>
       )}
+      <Alarms risks={review.risks} />
       <Card
         title="Summary"
         aside={
@@ -43,7 +46,9 @@ export function ReviewDetails({ review }: { review: Review }): VNode {
           </span>
         }
       >
-        <p class="summary">{review.humanSummary}</p>
+        <p class="summary">
+          <Prose text={review.humanSummary} />
+        </p>
         <Facts
           rows={[
             ['Network', `${chain.title} (chain ${chain.id})`],
@@ -52,7 +57,7 @@ export function ReviewDetails({ review }: { review: Review }): VNode {
             ['Limits checked', review.expect && limits(review.expect)],
           ]}
         />
-        <Risks risks={review.risks} />
+        <Remarks lines={asides(review.risks)} />
       </Card>
       {simulation.success && (
         <Card title="What changes for you">

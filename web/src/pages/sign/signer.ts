@@ -8,6 +8,19 @@ import { callsOf, covers } from './compare.js';
 const WAIT_SECONDS = 15;
 const RETRY_MS = 1000;
 
+const OUTAGE: Problem = {
+  tone: 'warning',
+  title: 'The status is not available just now',
+  advice: 'It was sent, so do not sign it again. This page keeps asking; your wallet also shows its status.',
+};
+
+const UNSEEN: Problem = {
+  tone: 'info',
+  title: 'The network has not seen it yet',
+  advice:
+    'Your wallet may send privately, or wait for other signers as a Safe does. Check there, and do not sign again.',
+};
+
 export interface SignerState {
   /** The review on the screen. Nothing but its calls is ever sent. */
   review: Review;
@@ -144,7 +157,7 @@ export class Signer {
         // The status is worth having even when the report is refused.
         if (!reported) reported = await api.reportHandoff({ handoff, hash }, lifetime).then(Boolean, () => false);
         const status = await api.txStatus({ handoff, hash, wait: WAIT_SECONDS }, lifetime);
-        this.update({ problem: undefined });
+        this.update({ problem: status.status === 'unknown' ? UNSEEN : undefined });
         if (status.replacedBy) {
           // A wallet speeds a transaction up by sending the same call again.
           const replacement = await api.txStatus({ handoff, hash: status.replacedBy }, lifetime);
@@ -153,9 +166,7 @@ export class Signer {
         if (status.status !== 'pending' && status.status !== 'unknown') return status;
       } catch (error) {
         if (!(error instanceof ChaintoolError)) throw error;
-        const advice =
-          'It was sent, so do not sign it again. This page keeps asking; your wallet also shows its status.';
-        this.update({ problem: { tone: 'warning', title: 'The status is not available just now', advice } });
+        this.update({ problem: OUTAGE });
       }
       await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
     }
