@@ -101,7 +101,7 @@ func TestLangChainUsesTheMCPServer(t *testing.T) {
 		scripted.Step{Text: "Here is your link."})
 	defer model.Close()
 	for name, value := range map[string]string{
-		"OPENAI_BASE_URL": model.URL, "OPENAI_API_KEY": "unused",
+		"OPENAI_BASE_URL": model.URL, "OPENAI_API_KEY": "unused", "OPENAI_MODEL": "scripted",
 		"LANGSMITH_TRACING": "false", "LANGSMITH_TRACING_V2": "false", "LANGCHAIN_TRACING": "false", "LANGCHAIN_TRACING_V2": "false",
 	} {
 		t.Setenv(name, value)

@@ -16,7 +16,7 @@ func talk(t *testing.T, model *scripted.Model, input string, args ...string) (st
 	t.Cleanup(model.Close)
 	t.Setenv("OPENAI_API_KEY", "unused")
 	var out strings.Builder
-	err := run(t.Context(), append(args, "-base-url", model.URL, "-interval", "0"), strings.NewReader(input), &out)
+	err := run(t.Context(), append(args, "-base-url", model.URL, "-model", "scripted", "-interval", "0"), strings.NewReader(input), &out)
 	return out.String(), err
 }
 

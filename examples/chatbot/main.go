@@ -2,7 +2,7 @@
 //
 // By default it runs on a demo chain of its own, with a wallet that signs under a small policy:
 //
-//	OPENAI_API_KEY=... go run ./examples/chatbot
+//	OPENAI_API_KEY=... go run ./examples/chatbot -model NAME
 //	go run ./examples/chatbot -base-url http://localhost:11434/v1 -model NAME -mode auto
 //
 // With -live it uses the chains of your chaintool configuration, and signs only with -wallet and -policy.
@@ -48,7 +48,7 @@ func parse(args []string) (o options, err error) {
 	flags := flag.NewFlagSet("chatbot", flag.ContinueOnError)
 	flags.StringVar(&o.mode, "mode", "chat", "chat, or auto to work towards -goal unattended")
 	flags.StringVar(&o.baseURL, "base-url", "", "the endpoint (default OPENAI_BASE_URL, or OpenAI's)")
-	flags.StringVar(&o.model, "model", cmp.Or(os.Getenv("OPENAI_MODEL"), sdk.ChatModelGPT4_1Mini), "the model's name")
+	flags.StringVar(&o.model, "model", os.Getenv("OPENAI_MODEL"), "the name of a model that calls tools (default OPENAI_MODEL)")
 	flags.StringVar(&o.goal, "goal", "Find a tool in the registry, use it, and report what happened.", "what auto mode is to do")
 	flags.IntVar(&o.steps, "steps", 20, "most model requests in one turn")
 	flags.IntVar(&o.turns, "turns", 5, "most turns in auto mode")
@@ -68,7 +68,9 @@ func parse(args []string) (o options, err error) {
 	case o.wallet != "" && !o.live:
 		err = errors.New("-wallet needs -live: the demo chain has its own wallet")
 	case o.baseURL == "" && os.Getenv("OPENAI_API_KEY") == "":
-		err = errors.New("there is no model: set OPENAI_API_KEY, or give another endpoint with -base-url")
+		err = errors.New("there is no endpoint: set OPENAI_API_KEY, or give another with -base-url")
+	case o.model == "":
+		err = errors.New("name the model with -model or OPENAI_MODEL")
 	}
 	return o, err
 }

@@ -11,7 +11,7 @@ const env = Object.fromEntries(
 const adapter = new MCPAdapter({ servers: { chaintool: { command: 'chaintool', args: ['mcp'], env } } });
 try {
   const agent = createAgent({
-    model: new ChatOpenAI({ model: process.env.OPENAI_MODEL ?? 'gpt-4.1-mini' }),
+    model: new ChatOpenAI({ model: process.env.OPENAI_MODEL }),
     tools: await adapter.listTools(),
   });
   const { messages } = await agent.invoke({ messages: [{ role: 'user', content: readFileSync(0, 'utf8') }] });

@@ -17,9 +17,9 @@ import (
 	"github.com/chaintool-go/chaintool"
 	"github.com/chaintool-go/chaintool/evm/prepare"
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/onchaintest"
 	"github.com/chaintool-go/chaintool/internal/testchain"
 	"github.com/chaintool-go/chaintool/provider/approvals"
-	"github.com/chaintool-go/chaintool/provider/onchain/onchaintest"
 )
 
 type in = onchaintest.In

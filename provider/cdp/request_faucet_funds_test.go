@@ -8,8 +8,8 @@ import (
 	"github.com/chaintool-go/chaintool"
 	"github.com/chaintool-go/chaintool/action"
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/onchaintest"
 	"github.com/chaintool-go/chaintool/provider/cdp"
-	"github.com/chaintool-go/chaintool/provider/onchain/onchaintest"
 	"github.com/chaintool-go/chaintool/wallet/cdp/cdptest"
 )
 

@@ -5,8 +5,8 @@ import (
 
 	"github.com/chaintool-go/chaintool/evm/prepare"
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/onchaintest"
 	"github.com/chaintool-go/chaintool/provider/erc721"
-	"github.com/chaintool-go/chaintool/provider/onchain/onchaintest"
 )
 
 type in = onchaintest.In

@@ -7,7 +7,7 @@ import (
 	"github.com/chaintool-go/chaintool"
 	"github.com/chaintool-go/chaintool/evm/prepare"
 	"github.com/chaintool-go/chaintool/fault"
-	"github.com/chaintool-go/chaintool/provider/onchain/onchaintest"
+	"github.com/chaintool-go/chaintool/internal/onchaintest"
 	"github.com/chaintool-go/chaintool/wallet"
 )
 

@@ -20,8 +20,8 @@ import (
 
 	"github.com/chaintool-go/chaintool"
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/onchaintest"
 	"github.com/chaintool-go/chaintool/internal/testchain"
-	"github.com/chaintool-go/chaintool/provider/onchain/onchaintest"
 	"github.com/chaintool-go/chaintool/wallet"
 	"github.com/chaintool-go/chaintool/wallet/cdp"
 	"github.com/chaintool-go/chaintool/wallet/cdp/cdptest"

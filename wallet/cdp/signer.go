@@ -160,7 +160,7 @@ func portable(value any) bool {
 	case string:
 		return !strings.ContainsAny(v, "<>&\u2028\u2029\ufffd")
 	case json.Number:
-		_, err := strconv.ParseInt(v.String(), 10, 53)
+		_, err := strconv.ParseInt(v.String(), 10, 54) // up to 2^53
 		return err == nil
 	case []any:
 		for _, item := range v {
