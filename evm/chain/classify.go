@@ -88,7 +88,8 @@ func classify(method string, status int, w *wireError) verdict {
 	case containsAny(said, "rate limit", "rate-limit", "ratelimit", "too many requests", "per second", "/second", "request rate"):
 		return throttled
 	case status == http.StatusRequestEntityTooLarge, containsAny(said, "response too large", "response size", "response is too big"),
-		method == "eth_getLogs" && containsAny(said, "range", "more than", "results", "too many", "too large", "blocks", "logs"):
+		method == "eth_getLogs" && containsAny(said, "range", "more than", "results", "too many", "too large", "blocks", "logs",
+			"query timeout", "query timed out"):
 		return tooLarge
 	case status == http.StatusPaymentRequired, status == http.StatusUnauthorized:
 		return denied

@@ -304,3 +304,17 @@ func FuzzReply(f *testing.F) {
 		}
 	})
 }
+
+func TestOnlyOneLargeBatchIsRisked(t *testing.T) {
+	for _, limit := range []int{10, 100} {
+		var sent atomic.Int64
+		node := &fakeNode{id: 1, intercept: func(w http.ResponseWriter, _ *http.Request, calls []fakeCall) bool {
+			sent.Add(int64(len(calls)))
+			return len(calls) > limit && respond(w, 200, `{"id":null,"error":{"code":-32600,"message":"batch too large"}}`)
+		}}
+		echoMany(t, node.client(t), 999)
+		if sent.Load() > 1000+largeBatch+1 || node.requests.Load() > int64(1000/limit+2) {
+			t.Errorf("batches of %d: %d calls in %d requests", limit, sent.Load(), node.requests.Load())
+		}
+	}
+}

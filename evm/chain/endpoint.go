@@ -14,9 +14,8 @@ import (
 const (
 	// safeBatch is a size that nearly every public node accepts.
 	safeBatch = 10
-	// largeBatch is tried when a job would otherwise take more than comfortableRequests requests.
-	largeBatch          = 100
-	comfortableRequests = 24
+	// largeBatch is the most that is tried when safe batches cannot all travel at once.
+	largeBatch = 100
 
 	// recheckAfter bounds how long a node that was restarted on another chain goes unnoticed.
 	recheckAfter = 10 * time.Second
@@ -39,6 +38,7 @@ type endpoint struct {
 	failedAt    time.Time
 	pausedUntil time.Time
 	batchCap    int // 0 until a batch was refused
+	batchTaken  int // the largest that was answered
 	refused     map[string]time.Time
 }
 
@@ -94,14 +94,24 @@ func (e *endpoint) redact(s string) string {
 	return s
 }
 
-// batchSize is how many of n calls to put in one request.
-func (e *endpoint) batchSize(n int) int {
+// batchSize is how many of n calls to put in one request; untried is set if the node may well refuse that.
+func (e *endpoint) batchSize(n int) (size int, untried bool) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.batchCap > 0 {
-		return e.batchCap
+	switch {
+	case e.batchCap > 0:
+		return e.batchCap, false
+	case n <= safeBatch*maxParallel:
+		return safeBatch, false
+	default:
+		return largeBatch, e.batchTaken < largeBatch
 	}
-	return min(max(safeBatch, (n+comfortableRequests-1)/comfortableRequests), largeBatch)
+}
+
+func (e *endpoint) took(size int) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.batchTaken = max(e.batchTaken, size)
 }
 
 // shrink notes that a batch of that size was refused. stated is the cap that the node named, or 0.

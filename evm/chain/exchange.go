@@ -55,11 +55,10 @@ func (c *Client) exchange(ctx context.Context, e *endpoint, calls []*call) {
 			}
 		}
 	}
-	for _, call := range calls {
-		if call.failure != nil && call.failure.verdict == batchRefused {
-			e.shrink(len(calls), statedCap(call.failure.Message, len(calls)))
-			break
-		}
+	if i := slices.IndexFunc(calls, func(c *call) bool { return c.failure != nil && c.failure.verdict == batchRefused }); i >= 0 {
+		e.shrink(len(calls), statedCap(calls[i].failure.Message, len(calls)))
+	} else if calls[len(calls)-1].result != nil {
+		e.took(len(calls))
 	}
 	c.observe(ctx, e, calls, time.Since(start))
 }

@@ -167,7 +167,16 @@ func (j *job) spread(ctx context.Context, e *endpoint, calls []*call) {
 			together = append(together, c)
 		}
 	}
-	chunks = slices.AppendSeq(chunks, slices.Chunk(together, e.batchSize(len(together))))
+	size, untried := e.batchSize(len(together))
+	if untried { // one goes ahead, since a node may charge for every call of the batches that it refuses
+		rest := len(together) - size // the last, so that the chain id check is not put at risk
+		j.client.exchange(ctx, e, together[rest:])
+		together = together[:rest]
+		if size, untried = e.batchSize(len(together)); untried {
+			size = safeBatch
+		}
+	}
+	chunks = slices.AppendSeq(chunks, slices.Chunk(together, size))
 	if len(chunks) == 1 {
 		j.client.exchange(ctx, e, chunks[0])
 		return

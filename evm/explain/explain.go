@@ -120,7 +120,6 @@ func (e *explanation) outcome() {
 	tx, root := e.run.Txs[step], r.Calls[step]
 	r.Success, r.GasUsed, r.Confidence = tx.Success, tx.GasUsed, root.Confidence
 	switch {
-	case e.run.Source == fork.Calldata:
 	case !tx.Success:
 		r.Revert = e.cause(tx.Root)
 		r.Revert.Step = step
@@ -144,7 +143,6 @@ func (e *explanation) limits() {
 		fork.NodeTrace: "Token movements and approvals rest on events alone, and the state diff is unknown.",
 		fork.NodeLogs:  "Inner calls, the coin that they move and the state diff are unknown; token movements and approvals rest on events alone.",
 		fork.NodeCall:  "Events, inner calls, token movements, approvals and the state diff are unknown.",
-		fork.Calldata:  "It has not run, so its outcome and all its effects are unknown.",
 	}[e.run.Source]; ok && e.mayHaveEffects() {
 		r.EffectsUnknown = true
 		e.unknown("%s", gaps)
@@ -164,7 +162,7 @@ func (e *explanation) limits() {
 // mayHaveEffects is false for a failure, and for a payment that ran no code.
 func (e *explanation) mayHaveEffects() bool {
 	const paymentGas = 21000
-	return e.run.Source == fork.Calldata || slices.ContainsFunc(e.run.Txs, func(tx fork.Tx) bool {
+	return slices.ContainsFunc(e.run.Txs, func(tx fork.Tx) bool {
 		return tx.Success && tx.GasUsed != paymentGas && (tx.To == nil || !e.codeless(*tx.To))
 	})
 }

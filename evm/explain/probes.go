@@ -1,8 +1,10 @@
 package explain
 
 import (
+	"bytes"
 	"cmp"
 	"math/big"
+	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
 
@@ -17,6 +19,42 @@ const MaxProbes = 1024
 func Probes(run *fork.Result) []fork.Probe {
 	probes := surveyOf(run).probes()
 	return probes[:min(len(probes), MaxProbes)]
+}
+
+// EventsTellAll reports whether the events of a run made with [Probes] account for every change
+// of assets but the value sent. It suits [fork.Options.EventsTellAll].
+func EventsTellAll(run *fork.Result) bool {
+	s, all := surveyOf(run), true
+	for _, tx := range run.Txs {
+		tx.Root.Walk(func(f *fork.Frame) bool {
+			pays := f != tx.Root && f.Error == "" && !delegated(f) && positive(f.Value)
+			if f.Type == "SELFDESTRUCT" || pays && !logsItsValue(f) {
+				all = false
+			}
+			return all && f.Error == ""
+		})
+	}
+	return all && !slices.ContainsFunc(s.holdings.keys, func(h holding) bool {
+		if h.standard != ERC1155 && (h.standard != ERC20 || s.collectible(h.token)) {
+			return false
+		}
+		r := s.read(h.probe())
+		if !r.complete() {
+			return false
+		}
+		// A balance that is worked out from other numbers may match the events only by chance.
+		_, after, _ := run.Answer(h.probe())
+		isWorkedOut := slices.ContainsFunc(after.Reads, func(read fork.SlotRead) bool {
+			return read.Value != common.Hash{} && read.Value != common.BigToHash(r.after) && !looksLikeAddress(read.Value)
+		})
+		return (r.changed() && isWorkedOut) || new(big.Int).Sub(r.after, r.before).Cmp(cmp.Or(s.holdings.values[h], new(big.Int))) != 0
+	})
+}
+
+// logsItsValue reports whether the callee announces what it received, as wrapped ether does.
+func logsItsValue(f *fork.Frame) bool {
+	value := common.BigToHash(f.Value)
+	return slices.ContainsFunc(f.Logs, func(log fork.Log) bool { return bytes.Equal(log.Data, value[:]) })
 }
 
 // UnitProbes returns only the reads of symbols and decimals. They hardly ever change, so for a
@@ -89,16 +127,17 @@ func (s *survey) unitProbes() []fork.Probe {
 	for _, token := range s.tokens.keys {
 		ask(token)
 	}
-	// A transfer that fails should still be told in the token's unit.
+	// The transfers of a call that fails should still be told in the token's unit.
 	for _, tx := range s.run.Txs {
 		if tx.Success {
 			continue
 		}
-		for _, f := range failurePath(tx.Root) {
+		tx.Root.Walk(func(f *fork.Frame) bool {
 			if sel := selectorOf(f.Input); f.Type == "CALL" && (sel == selTransfer || sel == selTransferFrom || sel == selApprove) {
 				ask(f.To)
 			}
-		}
+			return true
+		})
 	}
 	return probes
 }

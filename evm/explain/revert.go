@@ -70,6 +70,12 @@ func (e *explanation) cause(f *fork.Frame) *Revert {
 	r := e.failure(inner.To, inner.Output, inner.Error)
 	if (e.run.Source == fork.Local || e.run.Source == fork.NodeTrace) && inner.Error != causeUnknown {
 		r.Contract = hexOrNone(storageOf(inner))
+		if neverStarted(inner) {
+			r.Contract = ""
+			if origin > 0 {
+				r.Contract = inner.From.Hex()
+			}
+		}
 	}
 	if !bytes.Equal(inner.Output, f.Output) && len(f.Output) > 0 {
 		outer := e.failure(f.To, f.Output, f.Error)
@@ -78,6 +84,13 @@ func (e *explanation) cause(f *fork.Frame) *Revert {
 		r.phrase = outer.phrase + ", caused by " + r.phrase
 	}
 	return r
+}
+
+// neverStarted reports whether a call failed before its target ran, which is the caller's doing.
+func neverStarted(f *fork.Frame) bool {
+	halt := strings.ToLower(f.Error)
+	return slices.ContainsFunc([]string{"insufficient", "funds", "call depth", "collision", "intrinsic gas"},
+		func(word string) bool { return strings.Contains(halt, word) })
 }
 
 // storageOf returns the account on whose behalf a frame ran: the proxy, not its implementation.

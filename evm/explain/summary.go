@@ -103,8 +103,6 @@ func (s *summary) outcome() {
 	last := steps[len(steps)-1]
 	failed := slices.DeleteFunc(slices.Clone(s.Operations), func(op Operation) bool { return op.Success })
 	switch {
-	case s.Trace != nil && s.Trace.Source == fork.Calldata:
-		s.say("%s has not run yet, so its effects are unknown", last)
 	case s.Revert != nil && len(steps) > 1:
 		s.say("step %d, %s, %s: %s", len(steps), last, s.verb("fail", "failed"), s.Revert)
 	case s.Revert != nil:
@@ -266,7 +264,7 @@ func (s *summary) control() {
 
 func (s *summary) caveats(fee *Fee) {
 	if fee != nil && s.tense == Past {
-		s.say("the fee was %s", fee.Formatted)
+		s.say("the fee was about %s", fee.Formatted)
 	} else if fee != nil && s.Success {
 		s.say("the fee would be about %s", fee.Formatted)
 	}
@@ -279,7 +277,7 @@ func (s *summary) caveats(fee *Fee) {
 	if len(unlisted) > 0 {
 		s.say("unlisted tokens name themselves: %s", List(unlisted))
 	}
-	if s.EffectsUnknown && (s.Trace == nil || s.Trace.Source != fork.Calldata) {
+	if s.EffectsUnknown {
 		s.say("some effects are unknown or unconfirmed")
 	}
 	if s.tense == Future && s.Confidence != "" {

@@ -2,6 +2,8 @@ package explain
 
 import (
 	"bytes"
+	"cmp"
+	"maps"
 	"math/big"
 	"slices"
 
@@ -213,6 +215,12 @@ func (s *survey) claimMoves() {
 			} else {
 				net.Add(net, m.amount)
 			}
+		}
+	}
+	for _, tx := range s.run.Txs {
+		for _, contract := range slices.SortedFunc(maps.Keys(tx.Burned), common.Address.Cmp) {
+			h := holding{standard: Native, holder: contract}
+			s.holdings.set(h, new(big.Int).Sub(cmp.Or(s.holdings.values[h], new(big.Int)), tx.Burned[contract]))
 		}
 	}
 }

@@ -29,6 +29,8 @@ type attempt struct {
 	result  *Result
 	peakGas []uint64
 	after   *machine
+	// ran marks the instructions that the messages executed.
+	ran [256]bool
 
 	// doubts lists the uncertain state that was read, and assumed the values taken for it.
 	doubts  []key
@@ -48,6 +50,7 @@ func (p plan) attempt(ctx context.Context, env *environment, source func(key) fa
 	for _, earlier := range p.earlier {
 		m.apply(earlier)
 	}
+	m.ran = [256]bool{}
 	before := newMachine(ctx, env, source, s, t)
 	if len(p.earlier) > 0 && p.probes != nil {
 		before.StateDB = m.Copy()
@@ -83,7 +86,7 @@ func (p plan) attempt(ctx context.Context, env *environment, source func(key) fa
 			result.Storage = append(result.Storage, change)
 		}
 	}
-	a.stepsSure, a.steered, a.overflow = m.doubted == 0, m.steered, r.full()
+	a.stepsSure, a.steered, a.overflow, a.ran = m.doubted == 0, m.steered, r.full(), m.ran
 
 	if p.probes != nil && !a.overflow {
 		a.collectCode(nil, guessed)

@@ -1,19 +1,26 @@
 package fork
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/chaintool-go/chaintool/evm/chain"
 )
 
+// confirmingTime is how long a replay goes on to run more earlier transactions, if one run already
+// agrees with the receipt.
+const confirmingTime = 15 * time.Second
+
 // runAfterEarlier runs p after ever more of the block's earlier transactions: those that visibly
 // share state with ours, then those that name a contract whose storage it reads, then all.
-func (r *replay) runAfterEarlier(ctx context.Context, p plan, set ruleSet) (result *Result, reason string, err error) {
+// agreeing, if not nil, is a result that stands unless a surer one is found.
+func (r *replay) runAfterEarlier(ctx context.Context, p plan, set ruleSet, agreeing *Result) (result *Result, reason string, err error) {
 	txs := r.block.Transactions
 	txs = txs[:max(0, slices.IndexFunc(txs, func(tx chain.Transaction) bool { return tx.Hash == r.tx.Hash }))]
 	logs := map[common.Hash][]chain.Log{r.tx.Hash: r.receipt.Logs}
@@ -22,6 +29,8 @@ func (r *replay) runAfterEarlier(ctx context.Context, p plan, set ruleSet) (resu
 	}
 	var a *attempt
 	chosen := make([]bool, len(txs))
+	confirming, cancel := context.WithTimeout(ctx, confirmingTime)
+	defer cancel()
 	for width, widen := range []func(){
 		func() { chooseRelated(chosen, txs, r.tx, logs) },
 		func() { chooseMentioning(chosen, txs, a.result.Txs[0], logs) },
@@ -29,23 +38,33 @@ func (r *replay) runAfterEarlier(ctx context.Context, p plan, set ruleSet) (resu
 	} {
 		widen()
 		if earlier := r.stepsOf(txs, chosen, logs); a == nil || len(earlier) > len(p.earlier) {
-			p.earlier = earlier
-			if a, err = r.settle(ctx, p); err != nil {
-				if _, limited := errors.AsType[limitError](err); limited && result != nil {
-					return result, "", nil
+			limited := ctx
+			if p.earlier = earlier; agreeing != nil {
+				limited = confirming
+			}
+			if a, err = r.settle(limited, p); err != nil {
+				if agreeing == nil || ctx.Err() != nil || errors.Is(err, errReorganised) {
+					return nil, "", err
 				}
-				return nil, "", err
+				break
 			}
 		}
-		if r.agrees(a) {
-			result = noteSkipped(a.result, int(r.receipt.Index)-len(p.earlier))
-			// With no logs a receipt says little: a revert on stale state can cost the same gas.
-			if len(r.receipt.Logs) > 0 || width > 0 {
-				return result, "", nil
+		if !r.agrees(a) {
+			if reason := r.env.foreign(a); reason != "" && agreeing == nil {
+				return nil, reason, nil
 			}
-		} else if reason := r.env.foreign(a.result); reason != "" {
-			return nil, reason, nil
+			continue
 		}
+		skipped := int(r.receipt.Index) - len(p.earlier)
+		if skipped <= 0 || r.vouchedFor(a.result, width) {
+			return noteSkipped(a.result, skipped), "", nil
+		}
+		agreeing = a.result
+	}
+	if agreeing != nil {
+		r.unconfirmed, agreeing.Unknown = true, []string{"The replay agrees with the receipt, but not every earlier transaction " +
+			"of the block could be run. Amounts that no event shows, and the state diff, may be off."}
+		return agreeing, "", nil
 	}
 
 	tx := a.result.Txs[0]
@@ -66,6 +85,23 @@ func (r *replay) runAfterEarlier(ctx context.Context, p plan, set ruleSet) (resu
 	}
 	return nil, r.disagreement(tx), nil
 }
+
+// vouchedFor reports whether agreeing with the receipt is proof enough of a run on state that may
+// be stale. A receipt shows neither the coin that inner calls move nor the arguments of an error.
+func (r *replay) vouchedFor(run *Result, width int) bool {
+	tx := run.Txs[0]
+	switch {
+	case len(tx.Root.AllLogs()) == 0 && width == 0: // a call on stale state can cost the same gas
+		return false
+	case !tx.Success:
+		return len(tx.Output) <= 4 || bytes.HasPrefix(tx.Output, []byte(errorSelector))
+	default:
+		return r.options.EventsTellAll == nil || r.options.EventsTellAll(run)
+	}
+}
+
+// errorSelector begins Solidity's Error(string).
+const errorSelector = "\x08\xc3\x79\xa0"
 
 // stepsOf returns the chosen transactions, and hints at the state that they will need.
 func (r *replay) stepsOf(txs []chain.Transaction, chosen []bool, logs map[common.Hash][]chain.Log) []step {
@@ -89,76 +125,4 @@ func noteSkipped(result *Result, skipped int) *Result {
 			"transactions of the block. If they wrote to the same slots, the state diff's absolute values are off.", skipped)}
 	}
 	return result
-}
-
-// trait is a sign of the state that a transaction touches: an account's ether, a contract as a
-// whole, or a holder within a contract.
-type trait struct {
-	address common.Address
-	holder  common.Hash
-	ether   bool
-}
-
-func traitsOf(tx *chain.Transaction, logs []chain.Log) []trait {
-	traits := []trait{{address: tx.From, ether: true}}
-	if tx.To != nil && tx.Value.Sign() > 0 && len(tx.Input) == 0 {
-		traits = append(traits, trait{address: *tx.To, ether: true})
-	}
-	for _, log := range logs {
-		holders := 0
-		for _, topic := range log.Topics[min(1, len(log.Topics)):] {
-			if _, ok := addressIn(topic[:]); ok {
-				traits, holders = append(traits, trait{address: log.Address, holder: topic}), holders+1
-			}
-		}
-		// Only a plain transfer or approval says all whom it concerns; a mint also moves the supply.
-		if holders != 2 || len(log.Data) > common.HashLength {
-			traits = append(traits, trait{address: log.Address})
-		}
-	}
-	if tx.To != nil && len(tx.Input) > 0 && len(logs) == 0 {
-		traits = append(traits, trait{address: *tx.To})
-	}
-	return traits
-}
-
-// chooseRelated goes back through the block, taking each transaction that shares a trait with
-// ours or with one already taken, or that silently called a contract which they used.
-func chooseRelated(chosen []bool, txs []chain.Transaction, ours *chain.Transaction, logs map[common.Hash][]chain.Log) {
-	wanted, used := map[trait]bool{}, map[common.Address]bool{}
-	take := func(tx *chain.Transaction) {
-		for _, t := range traitsOf(tx, logs[tx.Hash]) {
-			wanted[t] = true
-			used[t.address] = used[t.address] || !t.ether
-		}
-		if tx.To != nil && len(tx.Input) > 0 {
-			used[*tx.To] = true
-		}
-	}
-	take(ours)
-	for i := range slices.Backward(txs) {
-		tx := &txs[i]
-		isSilentCall := tx.To != nil && len(logs[tx.Hash]) == 0 && used[*tx.To]
-		if isSilentCall || slices.ContainsFunc(traitsOf(tx, logs[tx.Hash]), func(t trait) bool { return wanted[t] }) {
-			chosen[i] = true
-			take(tx)
-		}
-	}
-}
-
-func chooseMentioning(chosen []bool, txs []chain.Transaction, ours Tx, logs map[common.Hash][]chain.Log) {
-	read := map[common.Address]bool{}
-	for _, slot := range ours.Reads {
-		read[slot.Address] = true
-	}
-	for i, tx := range txs {
-		mentioned := addressesIn(tx.Input)
-		if tx.To != nil {
-			mentioned = append(mentioned, *tx.To)
-		}
-		for _, log := range logs[tx.Hash] {
-			mentioned = append(mentioned, log.Address)
-		}
-		chosen[i] = chosen[i] || slices.ContainsFunc(mentioned, func(a common.Address) bool { return read[a] })
-	}
 }

@@ -33,6 +33,9 @@ type environment struct {
 }
 
 func newEnvironment(c chain.Chain, h chain.Header, set ruleSet) *environment {
+	if c.Family == chain.Other && h.L1BlockNumber != nil { // a chain that is built on Arbitrum's stack
+		c.Family = chain.Arbitrum
+	}
 	env := &environment{chain: c, header: h, config: set.era.config(c.ID)}
 	env.block = vm.BlockContext{
 		CanTransfer: core.CanTransfer, Transfer: core.Transfer,

@@ -1,6 +1,9 @@
 package fork
 
 import (
+	"bytes"
+	"slices"
+
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
 
@@ -130,6 +133,21 @@ func (p prestate) facts(c certainty, withCode bool) facts {
 		}
 	}
 	return all
+}
+
+// covers reports whether the probes that changed read only slots of the prestate. Any other, such
+// as a rebasing token's index, comes from the block before and may be stale.
+func (p prestate) covers(answers map[ProbeKey]Answers) bool {
+	isOutside := func(read SlotRead) bool {
+		_, inside := p[read.Address].Storage[read.Slot]
+		return !inside
+	}
+	for _, a := range answers {
+		if a.Before.OK && a.After.OK && !bytes.Equal(a.Before.Output, a.After.Output) && slices.ContainsFunc(a.After.Reads, isOutside) {
+			return false
+		}
+	}
+	return true
 }
 
 func optional(result any, method string, params ...any) chain.Request {

@@ -1,6 +1,7 @@
 package fork
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -16,11 +17,14 @@ import (
 )
 
 // foreign returns why the chain would not run the calls as our EVM did, or "".
-func (env *environment) foreign(result *Result) (reason string) {
-	for _, tx := range result.Txs {
+func (env *environment) foreign(a *attempt) (reason string) {
+	if a.ran[vm.BLOCKHASH] && env.header.L1BlockNumber != nil {
+		return "it reads block hashes, which this chain makes up its own way"
+	}
+	for _, tx := range a.result.Txs {
 		tx.Root.Walk(func(f *Frame) bool {
 			if reason == "" {
-				reason = env.foreignFrame(f, result.Code[f.To])
+				reason = env.foreignFrame(f, a.result.Code[f.To])
 			}
 			return reason == ""
 		})
@@ -61,7 +65,9 @@ func hitUnknownOpcode(f *Frame) bool {
 // is then right, and the fuller of the two.
 func haltsAlike(local, node *Result) bool {
 	ours, theirs := local.Txs[len(local.Txs)-1], node.Txs[len(node.Txs)-1]
-	return len(local.Txs) == len(node.Txs) && hitUnknownOpcode(ours.Root) && strings.Contains(strings.ToLower(theirs.Root.Error), "opcode")
+	isEVM := !bytes.HasPrefix(local.Code[ours.Root.To], []byte{0xef})
+	return len(local.Txs) == len(node.Txs) && isEVM && hitUnknownOpcode(ours.Root) &&
+		strings.Contains(strings.ToLower(theirs.Root.Error), "opcode")
 }
 
 // crossCheck compares a local result with the node's estimate, on chains that price gas their own
@@ -87,7 +93,9 @@ func (sim *simulation) crossCheck(ctx context.Context, result *Result) (*Result,
 
 	_, nodeReverts := errors.AsType[*chain.RevertError](requests[0].Err)
 	nodeSucceeds := requests[0].Err == nil
-	if !sim.options.movesTime() && ((first.Success && nodeReverts) || (!first.Success && nodeSucceeds && first.Gas == 0)) {
+	// The node's verdict counts only if it judged the same call: it may drop overrides in silence.
+	sameCall := !sim.options.movesTime() && (len(sim.options.Overrides) == 0 || sim.bulk == bulkWorks)
+	if sameCall && ((first.Success && nodeReverts) || (!first.Success && nodeSucceeds && first.Gas == 0)) {
 		return sim.askNode(ctx, "our EVM and the node disagree on whether it succeeds", true)
 	}
 	if family == chain.Arbitrum {

@@ -70,6 +70,11 @@ func (h *hints) message(m Message) {
 	if m.To != nil {
 		h.account(*m.To)
 	}
+	for _, authorization := range m.Authorizations[:min(len(m.Authorizations), hintsPerMessage)] {
+		if authority, err := authorization.Authority(); err == nil {
+			h.account(authority)
+		}
+	}
 	found := addressesIn(m.Data)
 	for _, address := range found[:min(len(found), hintsPerMessage)] {
 		h.account(address)

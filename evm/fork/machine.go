@@ -38,6 +38,8 @@ type machine struct {
 	steering steering
 	turn     *turn
 	gasUsed  uint64
+	// ran marks the instructions that were executed.
+	ran [256]bool
 }
 
 func newMachine(ctx context.Context, env *environment, source func(key) fact, s steering, t *turn) *machine {
@@ -57,6 +59,7 @@ func (m *machine) withEVM(price *big.Int, body func(*vm.EVM)) {
 
 	steps, stepsBlind := 0, 0
 	hooks.OnOpcode = func(pc uint64, op byte, _, _ uint64, scope tracing.OpContext, _ []byte, _ int, err error) {
+		m.ran[op] = true
 		if steps++; steps%4096 == 0 {
 			m.turn.takeIfLong(m.ctx)
 		}
@@ -125,6 +128,9 @@ func (m *machine) apply(s step) (tx Tx, peakGas uint64) {
 	} else {
 		tx.Success, tx.GasUsed, tx.Output, peakGas = !outcome.Failed(), outcome.UsedGas, outcome.ReturnData, outcome.MaxUsedGas
 	}
+	if r := m.recorder; r != nil && m.ran[vm.SELFDESTRUCT] && !m.env.rules.IsAmsterdam {
+		tx.Burned = m.burned(r.root)
+	}
 	m.Finalise(m.env.rules)
 	m.gasUsed += peakGas
 	if r := m.recorder; r != nil {
@@ -134,6 +140,23 @@ func (m *machine) apply(s step) (tx Tx, peakGas uint64) {
 		r.root, r.reads = nil, nil
 	}
 	return tx, peakGas
+}
+
+// burned finds what destroyed contracts sent to themselves, or were sent after their end.
+func (m *machine) burned(root *Frame) map[common.Address]*big.Int {
+	burned := map[common.Address]*big.Int{}
+	root.Walk(func(f *Frame) bool {
+		if f.Type == vm.SELFDESTRUCT.String() && m.HasSelfDestructed(f.From) {
+			if burned[f.From] == nil {
+				burned[f.From] = m.GetBalance(f.From).ToBig()
+			}
+			if f.To == f.From {
+				burned[f.From].Add(burned[f.From], f.Value)
+			}
+		}
+		return f.Error == ""
+	})
+	return burned
 }
 
 // message leaves a simulated sender free to have code, and no ether for gas.

@@ -9,6 +9,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
 	"github.com/ethereum/go-ethereum/core/vm"
+	"github.com/ethereum/go-ethereum/core/vm/program"
 
 	"github.com/chaintool-go/chaintool/evm/chain"
 	"github.com/chaintool-go/chaintool/fault"
@@ -54,6 +55,11 @@ func (t *tracedFrame) frame() *Frame {
 		f.Calls = append(f.Calls, t.Calls[i].frame())
 	}
 	return f
+}
+
+// isOf reports whether the trace starts with the message. zkSync's starts in its bootloader.
+func (t *tracedFrame) isOf(m Message) bool {
+	return t.Type != "" && t.From == m.From && (m.To == nil || (t.To != nil && *t.To == *m.To))
 }
 
 func (t *tracedFrame) tx(m Message) Tx {
@@ -175,8 +181,19 @@ func (sim *simulation) askNode(ctx context.Context, reason string, mayTrace bool
 	if mayTrace && len(calls) == 1 {
 		requests = append(requests, optional(&trace, "debug_traceCall", calls[0], block, sim.withOverrides(callTracer())))
 	}
+	traced := len(requests) > traceCall
+	// This call returns a word if the node honours overrides, and nothing if it drops them.
+	var echo hexutil.Bytes
+	if reader := readerAddress(); len(sim.options.Overrides) > 0 && sim.bulk != bulkWorks {
+		code := map[common.Address]codeOverride{reader: {program.New().Return(0, 32).Bytes()}}
+		requests = append(requests, optional(&echo, "eth_call", chain.CallArgs{To: &reader}, block, code))
+	}
 	if err := sim.client.Batch(ctx, requests); err != nil {
 		return nil, err
+	}
+	if echo != nil && len(echo) == 0 {
+		return nil, fault.New(fault.Unsupported, "Leave overrides out, or give another node.",
+			"the call cannot run locally, because %s, and the node ignores overrides", reason)
 	}
 	if err := cmp.Or(requests[funds].Err, requests[count].Err); err != nil {
 		return nil, err
@@ -185,7 +202,7 @@ func (sim *simulation) askNode(ctx context.Context, reason string, mayTrace bool
 	result := &Result{Sender: Sender{Balance: cmp.Or(sim.options.Overrides[first.From].Balance, balance.Big()), Nonce: nonce.Uint64()}}
 	result.Unknown = []string{"This is the node's answer, not a local run, because " + reason + "."}
 	switch {
-	case len(requests) > traceCall && requests[traceCall].Err == nil && trace.Type != "":
+	case traced && requests[traceCall].Err == nil && trace.isOf(first):
 		result.Source, result.Txs = NodeTrace, []Tx{trace.tx(first)}
 	case requests[simulate].Err == nil && len(blocks) == 1 && len(blocks[0].Calls) == len(calls):
 		result.Source = NodeLogs

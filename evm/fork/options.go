@@ -22,6 +22,9 @@ type Options struct {
 	// Probes chooses calls to make before and after. It also sees runs on guessed state, so
 	// that the state which the probes need is fetched together with the messages'.
 	Probes func(*Result) []Probe
+	// EventsTellAll reports whether a run's events account for all that it did to assets. [Replay]
+	// asks it of a run that agrees with the receipt: if not, more earlier transactions are run.
+	EventsTellAll func(*Result) bool
 	// Cache, if not nil, carries what was learned from one run to the next.
 	Cache *Cache
 }

@@ -24,6 +24,8 @@ type Replayed struct {
 	Receipt     *chain.Receipt
 	// Finalized is set when the node says that the block can no longer be replaced.
 	Finalized bool
+	// Unconfirmed is set when amounts that no event shows may depend on transactions that were not run.
+	Unconfirmed bool
 }
 
 // MessageOf returns the message that a transaction carries.
@@ -34,7 +36,7 @@ func MessageOf(tx *chain.Transaction) Message {
 	}
 }
 
-// Replay finds what a mined transaction did. Of options it uses Probes, RecordReads and Cache.
+// Replay finds what a mined transaction did. Of options it uses Probes, EventsTellAll and Cache.
 //
 // It runs the transaction on the node's prestate, or else after as few earlier transactions of
 // its block as give the receipt's status, gas and logs. The receipt always wins: where no run
@@ -54,7 +56,7 @@ func Replay(ctx context.Context, client *chain.Client, hash common.Hash, options
 			return nil, err
 		}
 		out.Header, out.Finalized = r.block.Header, r.finalized != nil && r.finalized.Number >= r.receipt.BlockNumber
-		out.Header.Number, out.Txs[0].GasUsed = r.receipt.BlockNumber, r.receipt.GasUsed
+		out.Header.Number, out.Txs[0].GasUsed, out.Unconfirmed = r.receipt.BlockNumber, r.receipt.GasUsed, r.unconfirmed
 		return out, nil
 	})
 }
@@ -70,7 +72,8 @@ type replay struct {
 	block     chain.Block
 	finalized *chain.Header
 	// receipts are those of the whole block, where the node gives them in one call.
-	receipts []chain.Receipt
+	receipts    []chain.Receipt
+	unconfirmed bool
 }
 
 func (r *replay) find(ctx context.Context, hash common.Hash) error {
@@ -128,7 +131,7 @@ func (r *replay) explain(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	message := MessageOf(r.tx)
-	if tx := trace.tx(message); requests[0].Err == nil && trace.Type != "" && r.sameOutcome(tx) {
+	if tx := trace.tx(message); requests[0].Err == nil && trace.isOf(message) && r.sameOutcome(tx) {
 		return &Result{Source: NodeTrace, Txs: []Tx{tx}, Unknown: []string{"This is the node's trace, because " + reason + "."}}, nil
 	}
 
@@ -159,26 +162,27 @@ func (r *replay) runLocally(ctx context.Context) (result *Result, reason string,
 		return nil, "this chain runs EraVM", nil
 	}
 	p := plan{steps: []step{r.step(r.tx)}, probes: r.options.Probes, recordReads: true}
-	if len(r.prestate) > 0 {
-		opening := maps.Clone(r.overlay)
-		maps.Copy(r.overlay, r.prestate.facts(certain, true))
-		a, err := r.settle(ctx, p)
-		if err != nil {
-			return nil, "", err
-		}
-		if r.agrees(a) {
-			return a.result, "", nil
-		}
-		if reason := r.env.foreign(a.result); reason != "" {
-			return nil, reason, nil
-		}
-		r.overlay = opening
-		if err := r.loadBlock(ctx); err != nil {
-			return nil, "", err
-		}
+	if len(r.prestate) == 0 {
+		return r.runAfterEarlier(ctx, p, set, nil)
 	}
-
-	return r.runAfterEarlier(ctx, p, set)
+	opening := maps.Clone(r.overlay)
+	maps.Copy(r.overlay, r.prestate.facts(certain, true))
+	a, err := r.settle(ctx, p)
+	if err != nil {
+		return nil, "", err
+	}
+	if r.agrees(a) {
+		if result = a.result; r.receipt.Index == 0 || r.prestate.covers(result.Answers) {
+			return result, "", nil
+		}
+	} else if reason := r.env.foreign(a); reason != "" {
+		return nil, reason, nil
+	}
+	r.overlay = opening
+	if err := r.loadBlock(ctx); err != nil {
+		return nil, "", err
+	}
+	return r.runAfterEarlier(ctx, p, set, result)
 }
 
 // open reads the block, its rules and the likeliest state of the block before.

@@ -89,6 +89,8 @@ type Tx struct {
 	Output []byte
 	// Reads lists the slots read, in order; it is set with [Options.RecordReads].
 	Reads []SlotRead
+	// Burned has the coin that vanished with each contract that destroyed itself.
+	Burned map[common.Address]*big.Int
 }
 
 // SlotRead is one SLOAD.
@@ -122,8 +124,6 @@ const (
 	NodeLogs Source = "node logs"
 	// NodeCall has status, gas and output alone; what the call changes is unknown.
 	NodeCall Source = "node call"
-	// Calldata has only the message: the transaction has not run.
-	Calldata Source = "calldata"
 )
 
 // Result is what a sequence of messages did. The sequence stops at the first that fails, so

@@ -86,7 +86,8 @@ func (p *ruleProbe) rules(c chain.Chain, h *chain.Header) ruleSet {
 		return ruleSet{era: eraOfSchedule(config, h)}
 	}
 	_, eras := newOpcodes()
-	if len(p.output) != 96 || int(p.output[95]) > len(eras) {
+	// A node that has a base fee but seems to lack every instruction has only refused the children.
+	if len(p.output) != 96 || int(p.output[95]) > len(eras) || (p.output[95] == 0 && h.BaseFee != nil) {
 		if config != nil {
 			shown = max(shown, eraOfSchedule(config, h))
 		}

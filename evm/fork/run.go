@@ -60,6 +60,8 @@ type simulation struct {
 	messages []Message
 	options  Options
 	price    *big.Int
+	// blockMined is set when the block that the messages run in has been mined.
+	blockMined bool
 }
 
 // open learns the block and its rules. The same round trip brings first guesses at the state;
@@ -113,6 +115,7 @@ func (sim *simulation) open(ctx context.Context) error {
 	}
 	next.Time = cmp.Or(sim.options.Time, next.Time) + sim.options.Later
 	sim.pin(head, newEnvironment(c, next, probe.rules(c, &head)))
+	sim.blockMined = following != nil
 	sim.overlay.override(sim.options.Overrides)
 	if sim.price = cmp.Or(price.Big(), next.BaseFee); next.BaseFee != nil && sim.price.Cmp(next.BaseFee) < 0 {
 		sim.price = next.BaseFee
@@ -180,7 +183,7 @@ func (sim *simulation) run(ctx context.Context) (*Result, error) {
 	}
 	a, err := sim.settle(ctx, p)
 	if err == nil {
-		if reason := sim.env.foreign(a.result); reason != "" {
+		if reason := sim.env.foreign(a); reason != "" {
 			answer, err := sim.askNode(ctx, reason, true)
 			if err != nil || !haltsAlike(a.result, answer) {
 				return answer, err
@@ -203,6 +206,9 @@ func (sim *simulation) run(ctx context.Context) (*Result, error) {
 	}
 	if slices.ContainsFunc(result.Txs, func(tx Tx) bool { return tx.Gas > sim.env.gasCap() }) {
 		result.Unknown = append(result.Unknown, fmt.Sprintf("The chain would refuse a transaction with over %d gas.", sim.env.gasCap()))
+	}
+	if a.ran[vm.PREVRANDAO] && !sim.blockMined && sim.env.header.Difficulty.Sign() == 0 {
+		result.Unknown = append(result.Unknown, "The call reads the block's randomness (PREVRANDAO), which will be another when it is mined.")
 	}
 	return sim.crossCheck(ctx, result)
 }

@@ -192,10 +192,10 @@ func TestNodeFailureIsNeverZeroState(t *testing.T) {
 
 func TestEndlessCallsStop(t *testing.T) {
 	l := newLab(t)
-	l.Send(t, transaction(l.message(t, "link(uint256)", 120)))
+	l.Send(t, transaction(l.message(t, "link(uint256)", 260)))
 	url := newGateway(t, l.URL, plainly(nil)).url
 	for signature, phrase := range map[string]string{
-		"spin()": "stopped at 16777216 gas", "scan()": "stopped at 16777216 gas", "chase()": "100 round trips", "flood()": "32 MB",
+		"spin()": "stopped at 16777216 gas", "scan()": "stopped at 16777216 gas", "chase()": "256 round trips", "flood()": "32 MB",
 	} {
 		result := run(t, url, fork.Options{}, l.message(t, signature))
 		if tx := result.Txs[0]; !says(result, phrase) || tx.Success != (signature == "chase()") {
@@ -243,5 +243,35 @@ func TestProbesSeeBothSides(t *testing.T) {
 	}
 	if _, after, asked := result.Answer(endless); !asked || after.OK {
 		t.Errorf("got %+v", after)
+	}
+}
+
+func TestRandomnessIsSaidToBeUnknown(t *testing.T) {
+	l := newLab(t)
+	m := fork.Message{From: alice, Data: hexutil.MustDecode("0x445f5260205ff3")} // returns PREVRANDAO
+	if got := run(t, l.URL, fork.Options{}, m); !says(got, "randomness") {
+		t.Errorf("got %q", got.Unknown)
+	}
+	var mined chain.Header
+	l.Call(t, &mined, "eth_getBlockByNumber", "0x1", false)
+	m.Data = hexutil.MustDecode("0x445f5260205ffd")
+	if got := run(t, l.URL, fork.Options{Block: chain.AtNumber(0)}, m); len(got.Unknown) > 0 || common.Hash(got.Txs[0].Output) != mined.MixHash {
+		t.Errorf("in a mined block: got %x, %q", got.Txs[0].Output, got.Unknown)
+	}
+}
+
+func TestManySlotsOnANodeWithAGasCap(t *testing.T) {
+	l := newLab(t)
+	g := newGateway(t, l.URL, plainly(func(c rpcCall, ask func() any) (any, string) {
+		if c.Method == "eth_call" {
+			c.Params[0].(map[string]any)["gas"] = "0x30000"
+		}
+		return ask(), ""
+	}))
+	l.Send(t, transaction(l.message(t, "fill(uint256,uint256)", 0, 100)))
+	m := l.message(t, "fill(uint256,uint256)", 0, 400)
+	got := run(t, g.url, fork.Options{}, m)
+	if mined := l.Send(t, transaction(m)); got.Txs[0].GasUsed != uint64(mined.GasUsed) || len(got.Storage) != 300 {
+		t.Errorf("got %d gas and %d changes; mined %d gas", got.Txs[0].GasUsed, len(got.Storage), mined.GasUsed)
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
+	"time"
 
 	"github.com/ethereum/go-ethereum/common"
 
@@ -14,7 +16,9 @@ import (
 
 // The work that one call of [Run] or [Replay] may do before it turns to the node's own answer.
 const (
-	maxRounds = 100
+	maxRounds = 256
+	// maxGathering leaves time to ask a slow node for its own answer.
+	maxGathering = 40 * time.Second
 	// maxProbeRounds are spent on probes once the messages have all that they need.
 	maxProbeRounds = 5
 	maxFacts       = 60_000
@@ -51,6 +55,9 @@ type session struct {
 	steering                       steering
 	rounds, getterCalls, codeBytes int
 	gasUsed                        uint64
+	start                          time.Time
+	// rationed counts the rounds in which a contract's unknown slots were cut short.
+	rationed map[common.Address]int
 }
 
 func newSession(client *chain.Client, cache *Cache) *session {
@@ -58,6 +65,7 @@ func newSession(client *chain.Client, cache *Cache) *session {
 		cache = NewCache()
 	}
 	s := &session{client: client, cache: cache, overlay: facts{}, known: facts{}, steering: newSteering()}
+	s.start, s.rationed = time.Now(), map[common.Address]int{}
 	if c, ok := client.Known(); ok {
 		s.chainID = c.ID
 	}
@@ -111,6 +119,8 @@ func (s *session) settle(ctx context.Context, p plan) (*attempt, error) {
 		}
 		if a.stepsSure {
 			probeRounds++
+		} else if s.bulk == bulkRefused {
+			a.doubts = s.ration(a.doubts)
 		}
 		if probeRounds <= maxProbeRounds {
 			err = s.fetch(ctx, a.doubts)
@@ -128,6 +138,28 @@ func (s *session) settle(ctx context.Context, p plan) (*attempt, error) {
 			return s.finish(a), nil
 		}
 	}
+}
+
+// ration bounds the unknown slots that one round asks of each contract, where each costs a call. A
+// run on made-up state may scan without end, as a Uniswap V3 pool does for its next tick. The
+// bound grows each time that it is met, so a real scan costs only a few more rounds.
+func (s *session) ration(keys []key) []key {
+	const first, growthBits = 24, 2
+	asked := map[common.Address]int{}
+	over := func(a common.Address) bool { return asked[a] > first<<(growthBits*s.rationed[a]) }
+	keys = slices.DeleteFunc(keys, func(k key) bool {
+		if k.kind != kindSlot || s.lookup(k).certainty != unknown {
+			return false
+		}
+		asked[k.address]++
+		return over(k.address)
+	})
+	for address := range asked {
+		if over(address) {
+			s.rationed[address]++
+		}
+	}
+	return keys
 }
 
 // try runs the plan once, on what is known.
@@ -163,6 +195,9 @@ func (s *session) finish(a *attempt) *attempt {
 func (s *session) fetch(ctx context.Context, needed []key) error {
 	if s.rounds++; s.rounds > maxRounds {
 		return limitError(fmt.Sprintf("each piece of state it reads leads to another, for over %d round trips", maxRounds))
+	}
+	if time.Since(s.start) > maxGathering {
+		return limitError(fmt.Sprintf("reading its state took over %s", maxGathering))
 	}
 	if len(s.known) > maxFacts || s.codeBytes > maxCodeBytes {
 		return limitError(fmt.Sprintf("it reads over %d pieces of state or %d MB of code", maxFacts, maxCodeBytes>>20))

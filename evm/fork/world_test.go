@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math/big"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/chaintool-go/chaintool/evm/fork"
@@ -40,6 +41,30 @@ func TestRealProtocolsInFewRequests(t *testing.T) {
 		}
 		for _, mined := range world.Transactions {
 			measure(mined.Name, mined.Expected, func(g *gateway) *fork.Result { return replay(t, g.url, mined.Hash).Result })
+		}
+	}
+}
+
+func TestGettersAreNotWasted(t *testing.T) {
+	t.Parallel()
+	world := testchain.DeFi(t)
+	proxy := testchain.Slow(t, world.URL, strings.Fields("--plain --no-overrides --max-batch 10 --delay-ms 0")...)
+	for _, mined := range world.Transactions {
+		// What "cast run" asks, and half as much again.
+		if most, ok := map[string]int{"busy-last": 286 * 3 / 2, "reverted": 74 * 3 / 2}[mined.Name]; ok {
+			var asked sync.Map // a copy sent to a slow node counts once
+			g := newGateway(t, proxy.URL, func(c rpcCall, _ func() any) (any, string) {
+				asked.Store(string(c.ID), true)
+				return nil, ""
+			})
+			checkOutcome(t, mined.Name, replay(t, g.url, mined.Hash).Result, mined.Expected)
+			calls := 0
+			for range asked.Range {
+				calls++
+			}
+			if calls > most {
+				t.Errorf("%s: %d calls, want at most %d", mined.Name, calls, most)
+			}
 		}
 	}
 }

@@ -93,7 +93,10 @@ func (in *Inspector) RawTx(ctx context.Context, scope Scope, raw []byte) (*Expla
 	if r.From == nil {
 		r.notSimulated("no sender was given")
 	} else {
-		messages = []fork.Message{{From: *r.From, To: tx.To(), Data: tx.Data(), Value: tx.Value(), Gas: min(tx.Gas(), fork.MaxGas)}}
+		messages = []fork.Message{{
+			From: *r.From, To: tx.To(), Data: tx.Data(), Value: tx.Value(), Gas: min(tx.Gas(), fork.MaxGas),
+			AccessList: tx.AccessList(), Authorizations: tx.SetCodeAuthorizations(),
+		}}
 	}
 	root := &node{caller: orZero(r.From), to: orZero(tx.To()), data: tx.Data(), value: tx.Value(), creates: tx.To() == nil}
 	if err := r.explainCalls(ctx, root, messages, r.delegations(tx)); err != nil {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
+	"github.com/ethereum/go-ethereum/common/math"
 	"github.com/ethereum/go-ethereum/core/types"
 	"github.com/ethereum/go-ethereum/rlp"
 
@@ -16,7 +17,7 @@ import (
 	"github.com/chaintool-go/chaintool/evm/fork"
 )
 
-const scrollID = 534352
+const mantleID, scrollID = 5000, 534352
 
 type predictedFee struct {
 	fee     *explain.Fee
@@ -26,9 +27,11 @@ type predictedFee struct {
 
 // l1Oracle returns the contract that prices a transaction's data, on chains that charge for it
 // on top of gas.
-func l1Oracle(c chain.Chain) *common.Address {
+func l1Oracle(c chain.Chain, at chain.Header) *common.Address {
+	// Any OP Stack chain shows by the vault that takes its fees. Mantle's oracle does not count in its coin.
+	paysVault := c.ID != mantleID && at.Miner == common.HexToAddress("0x4200000000000000000000000000000000000011")
 	switch {
-	case c.Family == chain.OP:
+	case c.Family == chain.OP || paysVault:
 		return new(common.HexToAddress("0x420000000000000000000000000000000000000F"))
 	case c.ID == scrollID:
 		return new(common.HexToAddress("0x5300000000000000000000000000000000000002"))
@@ -45,7 +48,7 @@ func predictFee(ctx context.Context, client *chain.Client, c chain.Chain, at cha
 	for _, tx := range txs {
 		execution.Add(execution, times(price, tx.GasUsed))
 	}
-	oracle := l1Oracle(c)
+	oracle := l1Oracle(c, at)
 	if oracle == nil {
 		return predictedFee{fee: newFee(c, price, execution, nil)}
 	}
@@ -124,6 +127,13 @@ func newFee(c chain.Chain, price, execution, l1 *big.Int) *explain.Fee {
 	if l1 != nil {
 		fee.L1, total = l1.String(), new(big.Int).Add(execution, l1)
 	}
-	fee.Total, fee.Formatted = total.String(), abi.FormatAmount(total, c.Coin)
+	fee.Total, fee.Formatted = total.String(), abi.FormatAmount(rounded(total), c.Coin)
 	return fee
+}
+
+// rounded keeps four significant digits, which is all that people read of a fee.
+func rounded(n *big.Int) *big.Int {
+	step := math.BigPow(10, int64(max(0, len(n.String())-4)))
+	r := new(big.Int).Rsh(step, 1)
+	return r.Add(r, n).Div(r, step).Mul(r, step)
 }

@@ -44,7 +44,7 @@ type Mined struct {
 func (s *Simulator) Mined(ctx context.Context, client *chain.Client, hash common.Hash) (*Mined, error) {
 	limited, cancel := context.WithTimeout(ctx, TimeLimit)
 	defer cancel()
-	replayed, err := fork.Replay(limited, client, hash, fork.Options{Probes: explain.Probes, Cache: s.cache})
+	replayed, err := fork.Replay(limited, client, hash, fork.Options{Probes: explain.Probes, EventsTellAll: explain.EventsTellAll, Cache: s.cache})
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +53,6 @@ func (s *Simulator) Mined(ctx context.Context, client *chain.Client, hash common
 		return nil, err
 	}
 	m := &Mined{Tx: replayed.Transaction, Receipt: replayed.Receipt, Status: Pending}
-	m.Notes = typeNotes(c, &m.Tx)
 
 	if m.Receipt == nil {
 		message := fork.MessageOf(&m.Tx)
@@ -62,19 +61,24 @@ func (s *Simulator) Mined(ctx context.Context, client *chain.Client, hash common
 			return nil, err
 		}
 		m.Unknown = append(m.Unknown, "The transaction is pending: its effects are a prediction, and may differ once it is mined.")
+		if next := m.Trace.Sender.Nonce; m.Tx.Nonce > next {
+			m.EffectsUnknown, m.Unknown = true, append(m.Unknown, fmt.Sprintf(
+				"It has nonce %d and the sender's next is %d: it waits for the transactions between, which the prediction leaves out.", m.Tx.Nonce, next))
+		}
 	} else {
 		if m.Report, err = s.explain(ctx, client, c, replayed.Result, nil); err != nil {
 			return nil, err
 		}
 		// What the explanation adds to the run's own unknowns, such as a source that is down, may pass.
-		m.Lasting = replayed.Finalized && replayed.Source == fork.Local && len(m.Unknown) == len(replayed.Unknown)
+		m.Lasting = replayed.Finalized && !replayed.Unconfirmed && replayed.Source == fork.Local && len(m.Unknown) == len(replayed.Unknown)
+		m.EffectsUnknown = m.EffectsUnknown || replayed.Unconfirmed
 		m.creditMint(c.Coin)
 		m.Status, m.Fee = Failed, paidFee(c, replayed.Header, &m.Tx, m.Receipt)
 		if m.Success {
 			m.Status = Succeeded
 		}
 	}
-	m.Method = m.Trace.Source
+	m.Method, m.Notes = m.Trace.Source, typeNotes(c, &m.Tx, m.Trace)
 	if m.Tx.Type > types.SetCodeTxType && m.Tx.Type != chain.DepositTxType {
 		m.Unknown = append(m.Unknown, fmt.Sprintf("Transaction type %#x is this chain's own; what it does besides its call is unknown.", m.Tx.Type))
 	}
@@ -114,7 +118,7 @@ func TypeName(txType uint64) string {
 	}
 }
 
-func typeNotes(c chain.Chain, tx *chain.Transaction) []string {
+func typeNotes(c chain.Chain, tx *chain.Transaction, run *fork.Result) []string {
 	const maxListed = 8
 	var notes []string
 	if tx.Mint != nil && tx.Mint.Sign() > 0 {
@@ -129,9 +133,13 @@ func typeNotes(c chain.Chain, tx *chain.Transaction) []string {
 			return append(notes, fmt.Sprintf("It carries %d more authorizations.", len(tx.Authorizations)-i))
 		}
 		authority, err := authorization.Authority()
+		code, codeKnown := run.Code[authority]
+		target, _ := types.ParseDelegation(code)
 		switch {
 		case err != nil || (!authorization.ChainID.IsZero() && authorization.ChainID.CmpUint64(c.ID) != 0):
 			notes = append(notes, "It carries an EIP-7702 authorization that is not valid on this chain.")
+		case run.Source == fork.Local && codeKnown && target != authorization.Address:
+			notes = append(notes, fmt.Sprintf("It carries an EIP-7702 authorization of %s for the code of %s, which takes no effect.", authority, authorization.Address))
 		case authorization.Address == common.Address{}:
 			notes = append(notes, fmt.Sprintf("It carries an EIP-7702 authorization that ends the delegation of %s.", authority))
 		default:

@@ -33,7 +33,7 @@ func (p *provider) explainRequestAction() *action.Action {
 		Name:  "explain_request",
 		Title: "Say what a signing request does, and its risks",
 		Description: `Use for "is this safe to sign?". Give one of calldata (with to), typedData, rawTx or revertData. ` +
-			`Example: to "0xA0b8…", calldata "0x095e…". Ask the user for from, to simulate too.`,
+			`Example: to "0xA0b8…", calldata "0x095e…". Ask the user for their address (from), so that it is simulated too.`,
 		Effect: action.ReadOnly,
 		Example: `{"chain":"base","to":"0x833589fCD6eDb6E08f4c7C32D4f71b54bdA02913","calldata":"0x095ea7b3` +
 			`000000000000000000000000000000000022d473030f116ddee9f6b43ac78ba3ffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff"}`,

@@ -25,14 +25,14 @@ import (
 type Input struct {
 	Chain     string      `json:"chain,omitempty"`
 	From      string      `json:"from,omitempty"`
-	To        string      `json:"to,omitempty" jsonschema:"omit to deploy calldata"`
+	To        string      `json:"to,omitempty" jsonschema:"contract or recipient; omit to deploy calldata"`
 	Fn        string      `json:"fn,omitempty"`
-	Args      []string    `json:"args,omitempty"`
+	Args      []string    `json:"args,omitempty" jsonschema:"tuples and arrays as JSON text"`
 	Calldata  string      `json:"calldata,omitempty" jsonschema:"instead of fn and args"`
-	Value     string      `json:"value,omitempty"`
+	Value     string      `json:"value,omitempty" jsonschema:"wei, or \"0.1 ether\""`
 	Before    []call.Spec `json:"before,omitempty" jsonschema:"calls to run first"`
 	Gas       string      `json:"gas,omitempty"`
-	Block     string      `json:"block,omitempty"`
+	Block     string      `json:"block,omitempty" jsonschema:"run right after this block"`
 	Time      string      `json:"time,omitempty" jsonschema:"Unix time or +seconds"`
 	Overrides string      `json:"overrides,omitempty" jsonschema:"JSON {address:{balance,code,storage:{slot:value}}}"`
 	Detail    string      `json:"detail,omitempty" jsonschema:"full"`
@@ -51,7 +51,8 @@ func (p *provider) simulateAction() *action.Action {
 		Name:  "simulate",
 		Title: "Show what a call would do, without sending it",
 		Description: `Use to see what a call would do, or why it reverts: asset changes, approvals, events, gas. Sends nothing. ` +
-			`Example: to "USDC", fn "transfer", args ["bob.eth","1.5 USDC"]. Ask the user for from if unknown.`,
+			`Example: {"chain":"base","from":"alice.eth","to":"USDC","fn":"transfer","args":["bob.eth","1.5 USDC"]}. ` +
+			`A revert is a result. To get it signed, use prepare_tx. Ask the user for their address (from) if unknown.`,
 		Example: `{"chain":"base","from":"0xd8dA6BF26964aF9D7eEd9e03E53415D37aA96045","to":"USDC","fn":"transfer",` +
 			`"args":["0x70997970C51812dc3A010C7d01b50e0d17dc79C8","1.5 USDC"]}`,
 		Heavy: true, Command: "simulate", Positional: []string{"to", "fn", "args..."},
@@ -99,8 +100,12 @@ func (p *provider) simulate(ctx context.Context, in Input) (*Output, error) {
 	if err != nil {
 		return nil, err
 	}
+	summary := report.Summary(from, explain.Future)
+	if in.Block != "" && report.Trace.Source == fork.Local {
+		summary += fmt.Sprintf(" It ran on the state at the end of block %d, as the first transaction of block %d.", report.Block, report.Block+1)
+	}
 	return &Output{
-		HumanSummary: report.Summary(from, explain.Future), Report: *report.Brief(full),
+		HumanSummary: summary, Report: *report.Brief(full),
 		Risks: explain.Risks(report, from), Conversions: conversions,
 	}, nil
 }

@@ -117,21 +117,29 @@ func TestBadInputSaysWhatToDo(t *testing.T) {
 
 func TestL1FeeIsInTheCost(t *testing.T) {
 	t.Parallel()
-	node := testchain.Anvil(t, "--chain-id", "8453")
-	kit := newKit(t, node.URL, testchain.Accounts[0].Hex())
-	input := object{"to": testchain.Accounts[1], "value": "1"}
-	if out := run[simulate.Output](t, kit, "simulate", input); !strings.Contains(strings.Join(out.Unknown, " "), "L1 data fee") {
-		t.Errorf("with no oracle: %q", out.Unknown)
-	}
 	oracle := testchain.Compile(t, `pragma solidity ^0.8.0; contract Oracle {
 		function getL1Fee(bytes calldata data) external pure returns (uint256) { require(data[0] == 0x02); return 1000; }
 		function getOperatorFee(uint256 gas) external pure returns (uint256) { return gas; }
 	}`)["Oracle"]
-	node.Call(t, nil, "anvil_setCode", "0x420000000000000000000000000000000000000F", oracle.Runtime)
-	fee := run[simulate.Output](t, kit, "simulate", input).Fee
-	total, _ := new(big.Int).SetString(fee.GasPrice, 10)
-	if total.Mul(total, big.NewInt(21_000)).Add(total, big.NewInt(22_000)); fee.L1 != "22000" || fee.Total != total.String() {
-		t.Errorf("got %+v", fee)
+	const opOracle, opVault = "0x420000000000000000000000000000000000000F", "0x4200000000000000000000000000000000000011"
+	for id, address := range map[string]string{"8453": opOracle, "777777": opOracle, "534352": "0x5300000000000000000000000000000000000002"} {
+		node := testchain.Anvil(t, "--chain-id", id)
+		if id == "777777" {
+			node.Call(t, nil, "anvil_setCoinbase", opVault)
+			node.Call(t, nil, "evm_mine")
+		}
+		kit := newKit(t, node.URL, alice.Hex())
+		input := object{"to": bob, "value": "1"}
+		if out := run[simulate.Output](t, kit, "simulate", input); !strings.Contains(strings.Join(out.Unknown, " "), "L1 data fee") {
+			t.Errorf("%s, with no oracle: %q", id, out.Unknown)
+		}
+		node.Call(t, nil, "anvil_setCode", address, oracle.Runtime)
+		fee := run[simulate.Output](t, kit, "simulate", input).Fee
+		total, _ := new(big.Int).SetString(fee.GasPrice, 10)
+		total.Mul(total, big.NewInt(21_000)).Add(total, big.NewInt(22_000))
+		if digits := strings.TrimLeft(strings.Fields(fee.Formatted)[0], "0."); fee.L1 != "22000" || fee.Total != total.String() || len(digits) > 4 {
+			t.Errorf("%s: got %+v", id, fee)
+		}
 	}
 }
 
