@@ -1,6 +1,7 @@
 package prepare
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/big"
@@ -34,7 +35,7 @@ func (s *survey) compare(ctx context.Context, focus *sending, status *Status) er
 	if status.Differences = append(status.Differences, differences...); len(status.Differences) == 0 {
 		status.HumanSummary += " It is the prepared transaction, and its asset changes are the simulated ones."
 	} else {
-		status.HumanSummary += " It is the prepared transaction, but see differences."
+		status.HumanSummary += " It is the prepared transaction, but it differs from the simulation, or could not be compared in full."
 	}
 	return err
 }
@@ -79,6 +80,9 @@ func (s *survey) compareEffects(ctx context.Context, last *sending) ([]string, e
 			differences = append(differences, fmt.Sprintf("before[%d] was not seen mined", step))
 		} else if !slices.Contains(carriers, sent) {
 			carriers = append(carriers, sent)
+			if cmp.Or(cmp.Compare(sent.receipt.BlockNumber, last.receipt.BlockNumber), cmp.Compare(sent.receipt.Index, last.receipt.Index)) > 0 {
+				differences = append(differences, fmt.Sprintf("before[%d] was mined after the call that it was to precede, so an approval in it may still stand", step))
+			}
 		}
 	}
 	t := tally{sums: map[holding]*[2]big.Int{}}

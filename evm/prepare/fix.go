@@ -63,12 +63,26 @@ func (p *Preparer) proposeFix(ctx context.Context, result *Result, before []call
 		case at >= len(txs):
 			return nil
 		case f.learn(txs[at].Root):
-		default:
-			offer(result, trial.judge(), slices.Insert(slices.Clone(before), f.step, specs...))
+		case !f.exact(trial):
 			return nil
+		default:
+			fixed, err := p.judge(ctx, trial)
+			if err == nil {
+				offer(result, fixed, slices.Insert(slices.Clone(before), f.step, specs...))
+			}
+			return err
 		}
 	}
 	return nil
+}
+
+// exact reports whether a trial uses up the approvals that it was given. A contract may demand an
+// allowance, or pretend to draw on it, only to take the tokens later.
+func (f *fixer) exact(trial *Plan) bool {
+	return len(f.needs) > 0 && !slices.ContainsFunc(trial.Report.Approvals, func(a explain.Approval) bool {
+		left := permission{common.HexToAddress(a.Asset), common.HexToAddress(a.Spender), a.Kind == explain.Permit2}
+		return a.Owner == trial.From.Hex() && !a.Revoked && slices.ContainsFunc(f.needs, func(n *need) bool { return n.permission == left })
+	})
 }
 
 func offer(result, fixed *Result, before []call.Spec) {
@@ -81,7 +95,7 @@ func offer(result, fixed *Result, before []call.Spec) {
 			Approvals:    fixed.Simulation.Approvals,
 			Risks:        fixed.Risks,
 		}
-		result.HumanSummary += " It lacks only an allowance: if the user agrees to the approval in fix.before, prepare again with that as before."
+		result.HumanSummary += " It lacks only an allowance, and would succeed after the approval that is proposed as its fix."
 	case fixed.Refusal.Code == BreaksExpect:
 		result.HumanSummary += " It lacks an allowance, but none is proposed, because with it " + fixed.Refusal.Reason + "."
 	}

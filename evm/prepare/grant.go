@@ -16,7 +16,6 @@ import (
 // The functions by which allowances are given and used.
 var (
 	approve           = lazyFunction("function approve(address spender, uint256 amount)")
-	increaseAllowance = lazyFunction("function increaseAllowance(address spender, uint256 amount)")
 	setApprovalForAll = lazyFunction("function setApprovalForAll(address operator, bool approved)")
 	permit2Approve    = lazyFunction("function approve(address token, address spender, uint160 amount, uint48 expiration)")
 
@@ -64,8 +63,7 @@ type permission struct {
 type grant struct {
 	permission
 	// amount is the token's id where it is an ERC-721.
-	amount   *big.Int
-	operator bool
+	amount *big.Int
 }
 
 // spec is the call that makes the grant. Only Permit2 knows of expiry.
@@ -74,25 +72,6 @@ func (g grant) spec(expires uint64) call.Spec {
 		return permit2Approve.spec(explain.Permit2Address(), g.token.Hex(), g.spender.Hex(), g.amount.String(), strconv.FormatUint(expires, 10))
 	}
 	return approve.spec(g.token, g.spender.Hex(), g.amount.String())
-}
-
-// grantIn reads a direct approval.
-func grantIn(c *call.Call) (grant, bool) {
-	if c.To == nil {
-		return grant{}, false
-	}
-	for _, f := range []function{approve, increaseAllowance} {
-		if a := f.args(c.Data); a != nil {
-			return grant{permission: permission{token: *c.To, spender: a[0].(common.Address)}, amount: a[1].(*big.Int)}, true
-		}
-	}
-	if a := setApprovalForAll.args(c.Data); a != nil && a[1].(bool) {
-		return grant{permission: permission{token: *c.To, spender: a[0].(common.Address)}, amount: big.NewInt(1), operator: true}, true
-	}
-	if a := permit2Approve.args(c.Data); a != nil && *c.To == explain.Permit2Address() {
-		return grant{permission: permission{a[0].(common.Address), a[1].(common.Address), true}, amount: a[2].(*big.Int)}, true
-	}
-	return grant{}, false
 }
 
 // revocation is the call that takes an approval back.

@@ -20,7 +20,6 @@ func (p *Preparer) handoff(ctx context.Context, plan *Plan, l *link) *Handoff {
 		Expires: l.expiry(),
 		Request: walletRequest(plan.unsigned()),
 		Note:    p.opts.Note,
-		LinkID:  l.id(),
 	}
 	if l.Calls[len(l.Calls)-1].To == nil {
 		return h // none of the other forms can create a contract

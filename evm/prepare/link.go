@@ -90,7 +90,7 @@ func (plan *Plan) link(now time.Time) *link {
 	for _, c := range plan.Calls {
 		l.Calls = append(l.Calls, linkCall{To: c.To, Data: c.Data, Value: (*hexutil.Big)(valueOf(c))})
 	}
-	if changes := plan.changes(); !plan.Report.EffectsUnknown && len(changes) <= maxLinkEffects {
+	if changes := changesOf(plan.Report, plan.From); !plan.Report.EffectsUnknown && len(changes) <= maxLinkEffects {
 		l.Effects = []effect{}
 		for _, change := range changes {
 			l.Effects = append(l.Effects, effectOf(change))
@@ -104,7 +104,15 @@ func (l *link) json() []byte {
 	return data
 }
 
-// id is the same for every spelling of one link.
+// LinkID returns an id that is the same for every spelling of a link, or "" for a malformed one.
+func LinkID(handoff string) string {
+	l, err := parseLink(handoff)
+	if err != nil {
+		return ""
+	}
+	return l.id()
+}
+
 func (l *link) id() string { return crypto.Keccak256Hash(l.json()).Hex() }
 
 func (l *link) expiry() string { return time.Unix(l.Expires, 0).UTC().Format(time.RFC3339) }

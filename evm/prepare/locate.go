@@ -13,11 +13,14 @@ import (
 	"github.com/chaintool-go/chaintool/internal/text"
 )
 
-// sighting is what outlives a pending transaction that the node later drops.
+// reorgDepth is how far below the block of a sighting its replacement is looked for.
+const reorgDepth = 64
+
+// sighting is what outlives a transaction that the node later drops, from its pool or in a reorganisation.
 type sighting struct {
 	From  common.Address
 	Nonce uint64
-	// Head is the chain's height when it was seen.
+	// Head is its block, or the chain's height when it was seen pending.
 	Head uint64
 }
 
@@ -27,7 +30,7 @@ type whereabouts struct {
 	state   string
 	tx      *chain.Transaction
 	receipt *chain.Receipt
-	// replacement took the nonce; it is nil if the node no longer has the state to find it.
+	// replacement took the nonce of one that is Replaced.
 	replacement *chain.Transaction
 }
 
@@ -48,7 +51,7 @@ func batch(ctx context.Context, client *chain.Client, requests ...chain.Request)
 		return err
 	}
 	for _, r := range requests {
-		if r.Err != nil {
+		if r.Err != nil && !r.Optional {
 			return r.Err
 		}
 	}
@@ -71,6 +74,12 @@ func (p *Preparer) locate(ctx context.Context, client *chain.Client, hash common
 	}
 	var seen sighting
 	known := p.load(ctx, seenKey(on.ID, hash), &seen)
+	if w.tx != nil && !known {
+		if seen = (sighting{w.tx.From, w.tx.Nonce, uint64(head)}); w.receipt != nil {
+			seen.Head = w.receipt.BlockNumber
+		}
+		p.save(ctx, seenKey(on.ID, hash), seen)
+	}
 	switch {
 	case w.receipt != nil && w.tx != nil:
 		if w.state = Failed; w.receipt.Success {
@@ -79,24 +88,26 @@ func (p *Preparer) locate(ctx context.Context, client *chain.Client, hash common
 	case w.receipt != nil || w.tx != nil:
 		// With only one of the two, the answers came from nodes at different heights.
 		w.state = Pending
-		if w.tx != nil && !known {
-			p.save(ctx, seenKey(on.ID, hash), sighting{w.tx.From, w.tx.Nonce, uint64(head)})
-		}
 	case known:
 		return replaced(ctx, client, w, seen, uint64(head))
 	}
 	return w, nil
 }
 
-// replaced decides the fate of a transaction that was pending and that the node no longer has.
+// replaced decides the fate of a transaction that was seen, and that the node no longer has. A used
+// nonce alone proves nothing: the node may only have dropped the transaction from its index.
 func replaced(ctx context.Context, client *chain.Client, w whereabouts, seen sighting, head uint64) (whereabouts, error) {
 	count, err := nonceAt(ctx, client, seen.From, head)
 	if err != nil || count <= seen.Nonce {
 		return w, err
 	}
-	w.replacement, err = FindByNonce(ctx, client, seen.From, seen.Nonce, max(seen.Head, 1)-1, head)
-	if w.state = Replaced; w.replacement != nil && w.replacement.Hash == w.hash {
-		w.state, w.replacement = Pending, nil // mined, but not yet indexed
+	other, err := FindByNonce(ctx, client, seen.From, seen.Nonce, max(min(seen.Head, head), reorgDepth)-reorgDepth, head)
+	switch {
+	case other == nil:
+	case other.Hash == w.hash:
+		w.state = Pending // mined, but not yet indexed
+	default:
+		w.state, w.replacement = Replaced, other
 	}
 	return w, err
 }

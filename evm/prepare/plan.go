@@ -1,6 +1,7 @@
 package prepare
 
 import (
+	"context"
 	"fmt"
 	"math/big"
 	"strings"
@@ -22,28 +23,37 @@ type Plan struct {
 	Calls  []*call.Call
 	// Report is whole, and its Trace holds the gas limits.
 	Report *explain.Report
+	// Stages[i] is the plan of Calls[:i+1] alone: what stands if the rest are never mined. There is
+	// one for each call but the last, if the sequence succeeds.
+	Stages []*Plan
 
 	bounds *bounds
 }
 
 // judge gives the verdict on a simulated plan.
-func (plan *Plan) judge() *Result {
+func (p *Preparer) judge(ctx context.Context, plan *Plan) (*Result, error) {
+	reason := failure(plan.Report)
+	if reason == "" {
+		if err := p.simulateStages(ctx, plan); err != nil {
+			return nil, err
+		}
+	}
 	txs := plan.unsigned()
 	result := &Result{
 		HumanSummary: plan.Report.Summary(plan.From, explain.Future),
-		Risks:        append([]explain.Risk{}, explain.Risks(plan.Report, plan.From)...),
+		Risks:        plan.risks(),
 		UnsignedTx:   txs[len(txs)-1],
 		Before:       txs[:len(txs)-1],
 		Simulation:   plan.Report.Brief(false),
 		Plan:         plan,
 	}
-	if reason := failure(plan.Report); reason != "" {
+	if reason != "" {
 		result.Refusal = &Refusal{Code: WouldFail, Reason: reason}
 	} else if breaches := plan.breaches(); len(breaches) > 0 {
 		result.refuse(BreaksExpect, "the simulation breaks the expectation: "+strings.Join(breaches, "; "))
 	}
 	result.OK = result.Refusal == nil
-	return result
+	return result, nil
 }
 
 // refuse withholds the link from calls that would succeed, and says so first.

@@ -65,7 +65,10 @@ func (p *Preparer) Prepare(ctx context.Context, from string, req Request) (*Resu
 	if err := p.simulate(ctx, plan); err != nil {
 		return nil, err
 	}
-	result := plan.judge()
+	result, err := p.judge(ctx, plan)
+	if err != nil {
+		return nil, err
+	}
 	result.Conversions = conversions
 	if result.OK {
 		link := plan.link(p.opts.Now())
@@ -139,11 +142,9 @@ func (p *Preparer) buildCall(ctx context.Context, client *chain.Client, spec cal
 	return p.opts.Builder.Build(ctx, client, spec, chain.BlockRef{})
 }
 
-// Prefix simulates the first n calls of a plan alone: what stands if the rest are never mined.
-func (p *Preparer) Prefix(ctx context.Context, plan *Plan, n int) (*Plan, error) {
-	prefix := *plan
-	prefix.Calls = plan.Calls[:n]
-	return &prefix, p.simulate(ctx, &prefix)
+// Prefix returns the plan of the first n calls of a sequence that succeeds: see [Plan.Stages].
+func (p *Preparer) Prefix(_ context.Context, plan *Plan, n int) (*Plan, error) {
+	return plan.Stages[n-1], nil
 }
 
 // simulate fills in the plan's Report and Chain.

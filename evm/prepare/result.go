@@ -63,9 +63,6 @@ type Handoff struct {
 	// SafeBatch is a file for Safe's Transaction Builder, given when the sender is a Safe.
 	SafeBatch *SafeBatch `json:"safeBatch,omitempty"`
 	Note      string     `json:"note,omitempty"`
-
-	// LinkID is the same for every spelling of the link.
-	LinkID string `json:"-"`
 }
 
 // WalletRequest is the argument of an EIP-1193 provider's request method.
@@ -184,7 +181,7 @@ type Status struct {
 	AssetChanges []explain.AssetChange `json:"assetChanges,omitempty"`
 	Revoke       *Revoke               `json:"revoke,omitempty"`
 
-	// LinkID is that of the link's [Handoff], if the link is known.
+	// LinkID is the link's [LinkID], where the status speaks for the whole link.
 	LinkID string `json:"-"`
 }
 

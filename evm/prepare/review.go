@@ -30,8 +30,8 @@ func (p *Preparer) Review(ctx context.Context, handoff string) (*Review, error) 
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.Go(func() error { return p.simulate(groupCtx, plan) })
 	group.Go(func() error {
-		s, err := p.surveyLink(groupCtx, client, l)
-		if err != nil {
+		s := p.newSurvey(client, l)
+		if err := s.refresh(groupCtx, nil); err != nil {
 			return err
 		}
 		for _, sent := range s.sendings {
@@ -46,7 +46,11 @@ func (p *Preparer) Review(ctx context.Context, handoff string) (*Review, error) 
 		plan.bounds = &bounds{Spend: p.withUnits(ctx, client, l.Expect.Spend), Receive: p.withUnits(ctx, client, l.Expect.Receive)}
 		review.Expect = &Expect{SpendAtMost: readable(plan.bounds.Spend), ReceiveAtLeast: readable(plan.bounds.Receive)}
 	}
-	review.Result = *plan.judge()
+	result, err := p.judge(ctx, plan)
+	if err != nil {
+		return nil, err
+	}
+	review.Result = *result
 	review.Simulation = plan.Report.Brief(true)
 	review.Chain, review.Used = Describe(plan.Chain), len(review.Sent) > 0
 	if review.Expired {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/chaintool-go/chaintool/evm/chain"
 	"github.com/chaintool-go/chaintool/evm/explain"
+	"github.com/chaintool-go/chaintool/evm/fork"
 	"github.com/chaintool-go/chaintool/fault"
 	"github.com/chaintool-go/chaintool/internal/progress"
 )
@@ -30,9 +31,10 @@ func (p *Preparer) Status(ctx context.Context, q Query) (*Status, error) {
 	if err != nil {
 		return nil, err
 	}
+	s := p.newSurvey(client, l)
 	deadline := time.Now().Add(min(q.Wait, MaxWait))
 	for pause := 100 * time.Millisecond; ; pause = min(2*pause, 2*time.Second) {
-		s, focus, err := p.look(ctx, client, l, hash)
+		focus, err := s.look(ctx, hash)
 		if err != nil {
 			return nil, err
 		}
@@ -73,28 +75,23 @@ func (p *Preparer) readQuery(ctx context.Context, q Query) (client *chain.Client
 }
 
 // look surveys the chain once, and returns the sending that the answer is about.
-func (p *Preparer) look(ctx context.Context, client *chain.Client, l *link, hash *common.Hash) (*survey, *sending, error) {
-	if l == nil {
-		w, err := p.locate(ctx, client, *hash)
+func (s *survey) look(ctx context.Context, hash *common.Hash) (*sending, error) {
+	if s.link == nil {
+		w, err := s.locate(ctx, s.client, *hash)
 		if err == nil {
-			l, err = p.linkBehind(ctx, client, w)
+			s.link, err = s.linkBehind(ctx, s.client, w)
 		}
-		if err != nil || l == nil {
-			return &survey{Preparer: p, client: client}, &sending{whereabouts: w}, err
+		if err != nil || s.link == nil {
+			return &sending{whereabouts: w}, err
 		}
 	}
-	var given []common.Hash
-	if hash != nil {
-		given = append(given, *hash)
-	}
-	s, err := p.surveyLink(ctx, client, l, given...)
-	if err != nil {
-		return nil, nil, err
+	if err := s.refresh(ctx, hash); err != nil {
+		return nil, err
 	}
 	if hash != nil {
-		return s, s.find(*hash), nil
+		return s.find(*hash), nil
 	}
-	return s, s.outcome(), nil
+	return s.outcome(), nil
 }
 
 // linkBehind returns the link that we made for this very call, if we remember one.
@@ -112,7 +109,7 @@ func (p *Preparer) linkBehind(ctx context.Context, client *chain.Client, w where
 }
 
 func (s *survey) conclude(ctx context.Context, focus *sending) (*Status, error) {
-	status := &Status{Status: Unsigned, HumanSummary: "The user has not signed it yet."}
+	status := &Status{Status: Unsigned, HumanSummary: "It is not signed yet, as far as the chain shows."}
 	if focus != nil {
 		if err := s.describe(ctx, focus, status); err != nil {
 			return nil, err
@@ -123,7 +120,9 @@ func (s *survey) conclude(ctx context.Context, focus *sending) (*Status, error) 
 	if s.link == nil {
 		return status, nil
 	}
-	status.LinkID = s.link.id()
+	if focus == nil || slices.Contains(focus.steps, len(s.link.Calls)-1) {
+		status.LinkID = s.link.id()
+	}
 	if err := s.compare(ctx, focus, status); err != nil {
 		return nil, err
 	}
@@ -147,11 +146,9 @@ func (s *survey) describe(ctx context.Context, sent *sending, status *Status) er
 		status.HumanSummary = fmt.Sprintf("The node for %s does not know this hash. It may not have arrived yet, be on another chain, "+
 			"have been dropped, or be older than the node's index; that does not show that it failed.", on.Name)
 	case Replaced:
-		status.HumanSummary = "Another transaction from the same account took its nonce, so it will never be mined."
-		if sent.replacement != nil {
-			status.ReplacedBy = sent.replacement.Hash.Hex()
-			status.HumanSummary += " Look up replacedBy: a wallet that speeds a transaction up sends the same call again."
-		}
+		status.ReplacedBy = sent.replacement.Hash.Hex()
+		status.HumanSummary = fmt.Sprintf("Another transaction from the same account, %s, took its nonce, so it will never be mined. "+
+			"Check that one before sending again: a wallet that speeds a transaction up repeats the same call.", status.ReplacedBy)
 	default:
 		report, err := s.explain(ctx, sent)
 		if err != nil {
@@ -207,10 +204,13 @@ func (s *survey) offerRevocation(ctx context.Context, status *Status) error {
 	if err != nil {
 		return err
 	}
+	if trace := result.Plan.Report.Trace; result.OK && trace.Source == fork.Local && len(trace.Storage) == 0 {
+		return nil // they have been taken back or used up since
+	}
 	if revoke.HumanSummary = result.HumanSummary; result.OK {
 		revoke.URL = result.Handoff.URL
 	}
 	status.Revoke = revoke
-	status.HumanSummary += " An approval for it was mined and the call was not: unless the call is still wanted, offer the user revoke.url."
+	status.HumanSummary += " An approval for it was mined and the call was not. Unless the call is still wanted, revoke that approval."
 	return nil
 }

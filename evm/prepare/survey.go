@@ -13,9 +13,13 @@ import (
 	"github.com/chaintool-go/chaintool/evm/fork"
 )
 
-// strayNonces is how many of the user's other transactions may come before a link's own, and
-// still let those be found with no hash reported.
-const strayNonces = 8
+const (
+	// strayNonces is how many of the user's other transactions may come before a link's own, and
+	// still let those be found with no hash reported.
+	strayNonces = 8
+	// maxOpened is how many transactions are replayed in search of a link's calls, since anyone can report a hash.
+	maxOpened = 8
+)
 
 // sending is a transaction that may carry some of a link's calls.
 type sending struct {
@@ -24,7 +28,9 @@ type sending struct {
 	steps []int
 	// opaque is set when its inner calls cannot be seen, so that it may carry any.
 	opaque bool
-	report *explain.Report
+	// foreign is set when it is too old to be the link's outcome, or has nothing to do with its sender.
+	foreign bool
+	report  *explain.Report
 }
 
 // survey is what the chain shows of one link, or of one hash with no link.
@@ -33,49 +39,81 @@ type survey struct {
 	client   *chain.Client
 	link     *link
 	sendings []*sending
+
+	// The rest spares each refresh the work of those before it. own holds the sender's transactions
+	// below nonce, which is to be looked for in the blocks above after.
+	own          []chain.Transaction
+	nonce, after uint64
+	dismissed    []common.Hash
+	opened       int
 }
 
-// surveyLink looks at the given hashes, at those reported for l, and at the sender's next nonces.
-func (p *Preparer) surveyLink(ctx context.Context, client *chain.Client, l *link, hashes ...common.Hash) (*survey, error) {
-	s := &survey{Preparer: p, client: client, link: l}
-	var reported []common.Hash
-	p.load(ctx, reportedKey(l), &reported)
-	found, err := s.discover(ctx)
-	if err != nil {
-		return nil, err
-	}
+func (p *Preparer) newSurvey(client *chain.Client, l *link) *survey {
+	return &survey{Preparer: p, client: client, link: l}
+}
+
+// refresh looks at the sender's next nonces, at the hashes reported for the link, and at given.
+func (s *survey) refresh(ctx context.Context, given *common.Hash) error {
+	s.sendings = slices.DeleteFunc(s.sendings, func(sent *sending) bool { return sent.state != Mined && sent.state != Failed })
 	// Mined ones come first and in order, so that each of two equal calls gets its own step.
-	for _, hash := range slices.Concat(found, reported, hashes) {
-		if err := s.add(ctx, hash); err != nil {
-			return nil, err
+	hashes, err := s.discover(ctx)
+	if err != nil {
+		return err
+	}
+	var reported []common.Hash
+	s.load(ctx, reportedKey(s.link), &reported)
+	if hashes = append(hashes, reported...); given != nil {
+		hashes = append(hashes, *given)
+	}
+	for _, hash := range hashes {
+		if s.find(hash) != nil || slices.Contains(s.dismissed, hash) {
+			continue
+		}
+		sent, err := s.examine(ctx, hash)
+		switch {
+		case err != nil:
+			return err
+		case sent.foreign && (given == nil || hash != *given):
+			s.dismissed = append(s.dismissed, hash)
+		default:
+			s.sendings = append(s.sendings, sent)
 		}
 	}
-	return s, nil
+	return nil
 }
 
-// discover finds the link's calls among the sender's own mined transactions.
+// discover finds the link's calls among the sender's own transactions: those mined, and those in
+// the node's pending block if it has one.
 func (s *survey) discover(ctx context.Context) ([]common.Hash, error) {
 	l := s.link
 	var head hexutil.Uint64
-	var count chain.Quantity
+	var count, queued chain.Quantity
 	if err := batch(ctx, s.client,
 		chain.Request{Method: "eth_getTransactionCount", Params: []any{l.From, chain.BlockRef{}}, Result: &count},
+		chain.Request{Method: "eth_getTransactionCount", Params: []any{l.From, "pending"}, Result: &queued, Optional: true},
 		chain.Request{Method: "eth_blockNumber", Result: &head},
 	); err != nil {
 		return nil, err
 	}
-	var hashes []common.Hash
-	after, end := l.Block, min(count.Uint64(), l.Nonce+uint64(len(l.Calls))+strayNonces)
-	for nonce := l.Nonce; nonce < end && after < uint64(head); nonce++ {
-		tx, err := FindByNonce(ctx, s.client, l.From, nonce, after, uint64(head))
+	end := l.Nonce + uint64(len(l.Calls)) + strayNonces
+	for s.nonce, s.after = max(s.nonce, l.Nonce), max(s.after, l.Block); s.nonce < min(count.Uint64(), end) && s.after < uint64(head); s.nonce++ {
+		tx, err := FindByNonce(ctx, s.client, l.From, s.nonce, s.after, uint64(head))
 		if err != nil {
 			return nil, err
 		}
-		if tx == nil || tx.BlockNumber == nil {
-			continue
+		if tx != nil && tx.BlockNumber != nil {
+			s.after, s.own = *tx.BlockNumber-1, append(s.own, *tx)
+		} else if s.nonce+1 == count.Uint64() {
+			break // head may come from a node that lags, so the newest is looked for again
 		}
-		after = *tx.BlockNumber - 1
-		if slices.ContainsFunc(l.Calls, func(c linkCall) bool { return c.is(tx.To, tx.Input, tx.Value) }) {
+	}
+	var pending struct{ Transactions []chain.Transaction }
+	if queued.Uint64() > count.Uint64() && count.Uint64() < end {
+		_ = batch(ctx, s.client, chain.Request{Method: "eth_getBlockByNumber", Params: []any{"pending", true}, Result: &pending, Optional: true})
+	}
+	var hashes []common.Hash
+	for _, tx := range slices.Concat(s.own, pending.Transactions) {
+		if tx.From == l.From && tx.Nonce < end && slices.ContainsFunc(l.Calls, func(c linkCall) bool { return c.is(tx.To, tx.Input, tx.Value) }) {
 			hashes = append(hashes, tx.Hash)
 		}
 	}
@@ -98,28 +136,17 @@ func (s *survey) carrier(step int, state string) *sending {
 	return s.first(func(sent *sending) bool { return sent.state == state && slices.Contains(sent.steps, step) })
 }
 
-func (s *survey) add(ctx context.Context, hash common.Hash) error {
-	if s.find(hash) != nil {
-		return nil
-	}
+// examine finds where a transaction stands, and which of the link's calls it carries.
+func (s *survey) examine(ctx context.Context, hash common.Hash) (*sending, error) {
 	w, err := s.locate(ctx, s.client, hash)
-	if err != nil {
-		return err
-	}
 	sent := &sending{whereabouts: w}
-	// What was mined before the link was made cannot be its outcome.
-	if w.tx != nil && (w.receipt == nil || w.receipt.BlockNumber > s.link.Block) {
-		if w.tx.From == s.link.From {
-			s.claim(sent, w.tx.To, w.tx.Input, w.tx.Value)
-		}
-		if len(sent.steps) == 0 && w.receipt != nil {
-			if err := s.claimInner(ctx, sent); err != nil {
-				return err
-			}
-		}
+	if sent.foreign = w.receipt != nil && w.receipt.BlockNumber <= s.link.Block; err != nil || w.tx == nil || sent.foreign {
+		return sent, err
 	}
-	s.sendings = append(s.sendings, sent)
-	return nil
+	if w.tx.From == s.link.From && s.claim(sent, w.tx.To, w.tx.Input, w.tx.Value) || w.receipt == nil {
+		return sent, nil
+	}
+	return sent, s.claimInner(ctx, sent)
 }
 
 // claim gives sent the first equal call that is not yet done, or else any equal call.
@@ -141,19 +168,24 @@ func (s *survey) claim(sent *sending, to *common.Address, data []byte, value *bi
 
 // claimInner looks inside a transaction for the calls, as a Safe, a smart account or a batch makes them.
 func (s *survey) claimInner(ctx context.Context, sent *sending) error {
-	report, err := s.explain(ctx, sent)
-	if err != nil {
-		return err
+	var trace *fork.Result
+	if s.opened++; s.opened <= maxOpened {
+		report, err := s.explain(ctx, sent)
+		if err != nil {
+			return err
+		}
+		trace = report.Trace
 	}
-	trace := report.Trace
 	if trace == nil || trace.Source != fork.Local && trace.Source != fork.NodeTrace {
 		direct := sent.tx.From == s.link.From && (sent.tx.To == nil || *sent.tx.To != s.link.From)
 		sent.opaque = !direct
 		return nil
 	}
+	sent.foreign = true
 	var visit func(frame *fork.Frame, undone bool)
 	visit = func(frame *fork.Frame, undone bool) {
 		undone = undone || frame.Error != ""
+		sent.foreign = sent.foreign && frame.From != s.link.From && (frame.To != s.link.From || len(frame.Input) == 0)
 		if frame.Type == "CALL" && frame.From == s.link.From && s.claim(sent, &frame.To, frame.Input, frame.Value) {
 			if undone {
 				sent.state = Failed
@@ -195,7 +227,7 @@ func (s *survey) outcome() *sending {
 		case sent.state == Mined:
 			done++
 		case sent.state == Failed && len(sent.steps) > 0 && s.carrier(sent.steps[0], Mined) != nil:
-		case sent.state == Replaced && sent.replacement != nil && s.find(sent.replacement.Hash) != nil:
+		case sent.state == Replaced && s.find(sent.replacement.Hash) != nil:
 		default:
 			return sent
 		}

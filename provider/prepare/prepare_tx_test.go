@@ -13,6 +13,7 @@ import (
 	"github.com/chaintool-go/chaintool/action"
 	"github.com/chaintool-go/chaintool/evm/prepare"
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/testchain"
 )
 
 const oneEther = "1000000000000000000"
@@ -119,6 +120,13 @@ func TestExpect(t *testing.T) {
 	weth, gov := w.Addresses["WETH"], w.Addresses["GOV"]
 	swap, spender := w.swap(oneEther), w.Addresses["v3Positions"]
 	approve := input{"address": w.usd6, "fn": "approve", "args": []any{spender, "5 USD6"}}
+	permit2 := w.Permit2(t)
+	byPermit2 := input{
+		"before":  []input{{"to": w.usd6, "fn": "approve", "args": []any{permit2, "5 USD6"}}},
+		"address": permit2, "fn": "approve", "args": []any{w.usd6, spender, "5 USD6", 1 << 40},
+	}
+	exec := w.Calls[slices.IndexFunc(w.Calls, func(c testchain.ReadyCall) bool { return c.Name == "safe-exec" })]
+	bySafe := input{"address": exec.To, "calldata": exec.Data}
 	nft := input{"address": w.Addresses["NFT"], "fn": "transferFrom", "args": []any{w.alice, w.bob, 0}}
 	for _, c := range []struct {
 		in     input
@@ -133,6 +141,10 @@ func TestExpect(t *testing.T) {
 		{swap, input{}, "does not list"},
 		{input{"address": w.bob, "value": "1 ETH"}, input{"spendAtMost": amounts("ETH", "1 ETH")}, ""},
 		{approve, input{"spendAtMost": amounts(w.usd6, "5 USD6")}, ""},
+		{byPermit2, input{"spendAtMost": amounts(w.usd6, "5 USD6")}, ""},
+		{byPermit2, input{"spendAtMost": amounts(w.usd6, "4 USD6")}, "is approved"},
+		{bySafe, input{"spendAtMost": amounts(w.usd6, "5000 USD6")}, ""},
+		{bySafe, input{"spendAtMost": amounts(w.usd6, "100 USD6")}, "the balance of " + w.Addresses["safe"].Hex()},
 		{approve, input{"spendAtMost": amounts(w.usd6, "4 USD6")}, "is approved"},
 		{nft, input{"spendAtMost": amounts(w.Addresses["NFT"], "1")}, ""},
 		{nft, input{"spendAtMost": amounts(w.usd6, "1")}, "does not list"},
@@ -192,7 +204,7 @@ func TestFixProposesTheExactApproval(t *testing.T) {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)
 			continue
 		}
-		if len(result.Fix.AssetChanges) == 0 || len(result.Fix.Approvals) > 1 {
+		if len(result.Fix.AssetChanges) == 0 || len(result.Fix.Approvals) > 0 {
 			t.Errorf("%s: %s", name, dump(result.Fix))
 		}
 		w.sign(w.ready(with(c.in, "before", result.Fix.Before)))
@@ -207,6 +219,8 @@ func TestFixIsWithheld(t *testing.T) {
 	for name, in := range map[string]input{
 		"for a third party":          {"address": taker, "fn": "takeThrough(address,address,uint256)", "args": []any{other, w.usd6, 70}},
 		"when the balance is short":  with(take, "args", []any{w.usd6, new(big.Int).Lsh(big.NewInt(1), 100).String()}),
+		"when it is only looked at":  with(take, "fn", "onlyLook(address,uint256)"),
+		"when it would stay unspent": with(take, "fn", "feign(address,uint256)"),
 		"beyond expect":              with(take, "expect", within),
 		"when only the net is small": with(with(take, "fn", "takeAndRefund(address,uint256)"), "expect", within),
 	} {

@@ -37,8 +37,7 @@ func TestALinkIsFollowedFromUnsignedToMined(t *testing.T) {
 
 	w.Call(t, nil, "evm_setAutomine", false)
 	hash := w.submit(result.UnsignedTx)
-	run[any](w, "report_handoff", with(byLink, "hash", hash))
-	w.wantStatus(byLink, prepare.Pending)
+	w.wantStatus(byLink, prepare.Pending) // though nobody has reported the hash
 
 	miner := time.AfterFunc(200*time.Millisecond, func() { _ = w.Try(nil, "evm_mine") })
 	defer miner.Stop()
@@ -107,7 +106,15 @@ func TestAnotherTransactionIsNotTakenForThePreparedOne(t *testing.T) {
 	w := newWorld(t)
 	link := w.ready(w.transfer("1.5 USD6")).Handoff.URL
 	edited := w.send(w.alice, w.usd6, "transfer(address,uint256)", w.bob, 1500001).TransactionHash
+	// Whoever has the link can report any hash: a stranger's, one that failed, or an old one.
+	strangers := w.send(w.bob, w.usd6, "transfer(address,uint256)", w.alice, 1).TransactionHash
+	for _, hash := range []common.Hash{strangers, w.Transactions[2].Hash} {
+		run[any](w, "report_handoff", input{"handoff": link, "hash": hash})
+	}
 	w.wantStatus(input{"handoff": link}, prepare.Unsigned)
+	if review := run[*prepare.Review](w, "review_handoff", input{"handoff": link}); review.Used {
+		t.Errorf("marked as used by %v", review.Sent)
+	}
 	if status := w.status(input{"handoff": link, "hash": edited}); *status.MatchesPrepared || !strings.Contains(status.HumanSummary, "NOT") {
 		t.Errorf("got %s", dump(status))
 	}
@@ -154,6 +161,9 @@ func TestAnApprovalLeftByAFailedCallCanBeRevoked(t *testing.T) {
 	if left.Values[0].Value != "0" {
 		t.Errorf("allowance left: %v", left)
 	}
+	if status := w.status(input{"handoff": result.Handoff.URL}); status.Revoke != nil {
+		t.Errorf("it is offered again: %s", dump(status.Revoke))
+	}
 }
 
 func TestCallsInsideASmartAccountsBatchAreMatched(t *testing.T) {
@@ -167,5 +177,59 @@ func TestCallsInsideASmartAccountsBatchAreMatched(t *testing.T) {
 	run[any](w, "report_handoff", input{"handoff": result.Handoff.URL, "hash": hash})
 	if status := w.wantStatus(input{"handoff": result.Handoff.URL}, prepare.Mined); !*status.MatchesPrepared || status.Differences != nil {
 		t.Errorf("got %s", dump(status))
+	}
+}
+
+func TestCallsMinedOutOfOrder(t *testing.T) {
+	w := newWorld(t)
+	approve := input{"to": w.usd6, "fn": "approve", "args": []any{w.Addresses["v3Positions"], 5}}
+	result := w.ready(with(w.transfer("1"), "before", []input{approve}))
+	w.Send(t, result.UnsignedTx)
+	w.Send(t, result.Before[0])
+	if status := w.wantStatus(input{"handoff": result.Handoff.URL}, prepare.Mined); !strings.Contains(dump(status.Differences), "before[0] was mined after") {
+		t.Errorf("got %s", dump(status))
+	}
+}
+
+func TestAReorganisationTakesBackMined(t *testing.T) {
+	w := newWorld(t)
+	result := w.ready(w.transfer("1.5 USD6"))
+	var snapshot string
+	w.Call(t, &snapshot, "evm_snapshot")
+	w.Call(t, nil, "anvil_mine", 3)
+	byHash := input{"hash": w.sign(result).TransactionHash}
+	w.wantStatus(byHash, prepare.Mined)
+
+	w.Call(t, nil, "evm_revert", snapshot)
+	w.wantStatus(byHash, prepare.Unknown)
+	w.wantStatus(input{"handoff": result.Handoff.URL}, prepare.Unsigned)
+	other := w.send(w.alice, w.usd6, "transfer(address,uint256)", w.bob, 1).TransactionHash
+	if status := w.wantStatus(byHash, prepare.Replaced); status.ReplacedBy != other.Hex() {
+		t.Errorf("got %s", dump(status))
+	}
+}
+
+// A node that has forgotten a transaction shows a used nonce, as it does for a replaced one.
+func TestReplacedNeedsTheReplacement(t *testing.T) {
+	w := newWorld(t)
+	w.Call(t, nil, "evm_setAutomine", false)
+	hash := w.submit(w.ready(w.transfer("1")).UnsignedTx)
+	w.wantStatus(input{"hash": hash}, prepare.Pending)
+	w.Call(t, nil, "anvil_dropTransaction", hash)
+	w.Call(t, nil, "anvil_setNonce", w.alice, "0x1000")
+	w.Call(t, nil, "evm_mine")
+	w.wantStatus(input{"hash": hash}, prepare.Unknown)
+}
+
+func TestWaitingRepeatsNoSearch(t *testing.T) {
+	w := newWorld(t)
+	byLink := input{"handoff": w.ready(w.transfer("1.5 USD6")).Handoff.URL}
+	for range 3 {
+		w.send(w.alice, w.usd6, "transfer(address,uint256)", w.bob, 1)
+	}
+	w.node.Reset(t)
+	w.wantStatus(with(byLink, "wait", 2), prepare.Unsigned)
+	if asked := w.node.Stats(t).ByMethod; asked["eth_getBlockByNumber"] != 3 {
+		t.Errorf("the node was asked %v", asked)
 	}
 }

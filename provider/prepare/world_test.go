@@ -23,6 +23,7 @@ type world struct {
 	*testchain.World
 	t          *testing.T
 	app        *chaintool.App
+	node       *testchain.Proxy
 	alice, bob common.Address
 	usd6       common.Address
 }
@@ -36,8 +37,8 @@ func newWorld(t *testing.T) *world {
 }
 
 func (w *world) newApp() *chaintool.App {
-	node := testchain.Slow(w.t, w.URL, "--plain", "--delay-ms", "0")
-	app, err := chaintool.New(chaintool.Config{RPC: []string{node.URL}, Offline: true, Account: w.alice.Hex()})
+	w.node = testchain.Slow(w.t, w.URL, "--plain", "--delay-ms", "0")
+	app, err := chaintool.New(chaintool.Config{RPC: []string{w.node.URL}, Offline: true, Account: w.alice.Hex()})
 	if err != nil {
 		w.t.Fatal(err)
 	}

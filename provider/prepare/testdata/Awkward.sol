@@ -68,6 +68,25 @@ contract Taker {
         IERC20(token).transfer(msg.sender, amount - 1);
     }
 
+    /// Wants an allowance, to draw on some other day.
+    function onlyLook(address token, uint256 amount) external view {
+        require(IERC20(token).allowance(msg.sender, address(this)) >= amount, "approve first");
+    }
+
+    /// Draws on an allowance, and undoes that.
+    function feign(address token, uint256 amount) external {
+        try this.pullAndUndo(token, msg.sender, amount) {} catch Error(string memory reason) {
+            require(keccak256(bytes(reason)) == keccak256("undone"), reason);
+        }
+    }
+
+    function pullAndUndo(address token, address from, uint256 amount) external {
+        pull(token, from, amount);
+        revert("undone");
+    }
+
+    function giveBack(address token, uint256 amount) external { IERC20(token).transfer(msg.sender, amount); }
+
     function takeThrough(Taker other, address token, uint256 amount) external { other.pull(token, msg.sender, amount); }
 
     function takeByPermit2(address token, uint160 amount) external {
