@@ -100,6 +100,7 @@ func (in *inquiry) collect(replies []reply, code *recovery) {
 	}
 }
 
+// errPending marks a reply that is still awaited. A source must never give it as its reply.
 var errPending = errors.New("no answer in time")
 
 // published returns the best ABI that anyone has verified for this code, if any, and what it is

@@ -43,6 +43,7 @@ var (
 	errGarbled     = errors.New("its reply was not understood")
 	errNoChain     = errors.New("it does not serve this chain")
 	errBadKey      = errors.New("it refused the API key")
+	errTooSlow     = errors.New("no answer in time")
 	errTooLarge    = errors.New("its reply is too large")
 )
 
@@ -99,9 +100,9 @@ func (s *service) RoundTrip(req *http.Request) (*http.Response, error) {
 	case s.inFlight <- struct{}{}:
 		defer func() { <-s.inFlight }()
 	case <-time.After(maxQueue):
-		return nil, errPending
+		return nil, errTooSlow
 	case <-req.Context().Done():
-		return nil, errPending
+		return nil, errTooSlow
 	}
 	if s.pace != nil {
 		if err := s.pace(req.Context()); err != nil {
@@ -120,7 +121,7 @@ func (s *service) RoundTrip(req *http.Request) (*http.Response, error) {
 			if limit == s.patience {
 				s.slowUntil.Store(time.Now().Add(slowFor).UnixNano())
 			}
-			return nil, errPending
+			return nil, errTooSlow
 		}
 		return nil, err
 	}
@@ -167,7 +168,7 @@ func (s *service) get(ctx context.Context, base, path string, query url.Values, 
 	req.Header.Set("User-Agent", "chaintool")
 	resp, err := s.client().Do(req)
 	if err != nil {
-		for _, known := range []error{errPending, errThrottled, errTooLarge, errBadKey} {
+		for _, known := range []error{errTooSlow, errThrottled, errTooLarge, errBadKey} {
 			if errors.Is(err, known) {
 				return 0, known
 			}
