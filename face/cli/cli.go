@@ -18,6 +18,7 @@ import (
 	"github.com/chaintool-go/chaintool"
 	"github.com/chaintool-go/chaintool/face/internal/reply"
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/footprint"
 	"github.com/chaintool-go/chaintool/internal/text"
 )
 
@@ -36,6 +37,7 @@ const (
 
 // Main runs the command that the process was started with, and returns its exit status.
 func Main() int {
+	footprint.DelayFirstCollection()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal kills

@@ -3,12 +3,17 @@ package cli
 import (
 	"fmt"
 	"sync"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/chaintool-go/chaintool"
 	"github.com/chaintool-go/chaintool/face/mcp"
+	"github.com/chaintool-go/chaintool/internal/footprint"
 )
+
+// idleAfter is how long after its last reply the MCP server gives memory back.
+const idleAfter = time.Second
 
 func mcpCommand(env *environment) *cobra.Command {
 	return &cobra.Command{
@@ -42,7 +47,9 @@ func mcpCommand(env *environment) *cobra.Command {
 			if isTerminal(env.stdin) {
 				fmt.Fprintln(env.stderr, "Waiting for an MCP client on standard input. To add chaintool to one, see: chaintool mcp --help")
 			}
-			err = mcp.ServeStreams(cmd.Context(), app.Kit, mcp.Options{Version: chaintool.Version}, env.stdin, env.stdout)
+			out, stop := footprint.ShrinkWhenQuiet(env.stdout, idleAfter)
+			defer stop()
+			err = mcp.ServeStreams(cmd.Context(), app.Kit, mcp.Options{Version: chaintool.Version}, env.stdin, out)
 			if page != nil {
 				page.stop()
 			}
