@@ -8,18 +8,19 @@ import (
 	"github.com/ethereum/go-ethereum/crypto"
 
 	"github.com/chaintool-go/chaintool/evm/abi"
+	"github.com/chaintool-go/chaintool/evm/signatures/internal/vocabulary"
 )
 
 // maxHashes bounds the guesses for one contract. Each has one chance in 2^32 of matching a given
 // selector by accident, so it bounds both the time and the rate of wrong names.
-const maxHashes = 10_000
+const maxHashes = vocabulary.MaxNames
 
 // A look-alike changes up to maxChanges of the first maxChangeable types that have a twin.
 const maxChanges, maxChangeable = 3, 6
 
 // guess is one type list, to be tried with many names for all the entries that it fits.
 type guess struct {
-	names   []string
+	names   string // those not yet tried, between spaces
 	types   string
 	cost    int // 1 for the recovered types, and more the less likely a look-alike is
 	targets map[[4]byte]*abi.Entry
@@ -36,8 +37,10 @@ func search(entries abi.ABI) {
 	// Every guess gets the common names before any gets the rare ones.
 	for depth := 64; h.left > 0 && depth < 1<<20; depth *= 2 {
 		for _, g := range guesses {
-			for end := min(depth/g.cost, len(g.names)); g.tried < end && len(g.targets) > 0 && h.left > 0; g.tried++ {
-				h.try(g, g.names[g.tried])
+			for ; g.tried < depth/g.cost && g.names != "" && len(g.targets) > 0 && h.left > 0; g.tried++ {
+				var name string
+				name, g.names, _ = strings.Cut(g.names, " ")
+				h.try(g, name)
 			}
 		}
 	}
@@ -55,7 +58,7 @@ func guessesFor(entries abi.ABI) []*guess {
 			key := string(e.Kind) + types
 			g := byTypes[key]
 			if g == nil {
-				g = &guess{names: vocabularies()[keyOf(e.Kind, len(e.Inputs))](), types: types, cost: 1 + 4*n, targets: map[[4]byte]*abi.Entry{}}
+				g = &guess{names: ranked.Names(e.Kind, len(e.Inputs)), types: types, cost: 1 + 4*n, targets: map[[4]byte]*abi.Entry{}}
 				byTypes[key], guesses = g, append(guesses, g)
 			}
 			g.cost = min(g.cost, 1+4*n)

@@ -15,10 +15,14 @@ import (
 
 	"github.com/chaintool-go/chaintool/evm/abi"
 	"github.com/chaintool-go/chaintool/evm/signatures/internal/table"
+	"github.com/chaintool-go/chaintool/evm/signatures/internal/vocabulary"
 )
 
 //go:embed table.bin
 var known table.Table
+
+//go:embed vocabulary.txt
+var ranked vocabulary.Vocabulary
 
 // Functions returns the table's functions with this selector, most used first. Outputs is empty
 // also where the sources disagree.

@@ -7,8 +7,20 @@ import (
 
 	"github.com/chaintool-go/chaintool/evm/abi"
 	"github.com/chaintool-go/chaintool/evm/bytecode"
+	"github.com/chaintool-go/chaintool/evm/signatures/internal/vocabulary"
 	"github.com/chaintool-go/chaintool/internal/testchain"
 )
+
+func TestVocabularyIsThatOfTheTable(t *testing.T) {
+	fresh := vocabulary.Of(known)
+	for _, kind := range []abi.Kind{abi.Function, abi.Error} {
+		for arity := range 4 {
+			if names := ranked.Names(kind, arity); names == "" || names != fresh.Names(kind, arity) {
+				t.Errorf("the names of a %s with %d parameters are stale: run go generate", kind, arity)
+			}
+		}
+	}
+}
 
 func TestEveryEntryIsFoundByItsHash(t *testing.T) {
 	if known.Len() < 30_000 || len(known) > 2_000_000 {

@@ -1,8 +1,9 @@
-// Command generate writes the signature table from standards.txt and the packages in package.json.
-// It runs in the signatures package's directory.
+// Command generate writes the signature table and its vocabulary from standards.txt and the
+// packages in package.json. It runs in the signatures package's directory.
 package main
 
 import (
+	"errors"
 	"fmt"
 	"log"
 	"os"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/chaintool-go/chaintool/evm/abi"
 	"github.com/chaintool-go/chaintool/evm/signatures/internal/table"
+	"github.com/chaintool-go/chaintool/evm/signatures/internal/vocabulary"
 	"github.com/chaintool-go/chaintool/internal/npm"
 )
 
@@ -63,7 +65,10 @@ func run() error {
 	if len(encoded) > maxTableBytes {
 		return fmt.Errorf("the table is larger than %d bytes", maxTableBytes)
 	}
-	return os.WriteFile("table.bin", []byte(encoded), 0o644)
+	return errors.Join(
+		os.WriteFile("table.bin", []byte(encoded), 0o644),
+		os.WriteFile("vocabulary.txt", []byte(vocabulary.Of(encoded)), 0o644),
+	)
 }
 
 // readPackage returns the distinct declarations in a package's artifacts, scripts and sources.

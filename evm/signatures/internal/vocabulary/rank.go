@@ -1,40 +1,16 @@
-package signatures
+package vocabulary
 
 import (
 	"cmp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/chaintool-go/chaintool/evm/abi"
+	"github.com/chaintool-go/chaintool/evm/signatures/internal/table"
 )
 
-// Names are ranked apart for entries with no parameter, with one, and with more.
-const arityClasses = 3
-
-type vocabularyKey struct {
-	kind  abi.Kind
-	arity int
-}
-
-func keyOf(kind abi.Kind, arity int) vocabularyKey {
-	return vocabularyKey{kind, min(arity, arityClasses-1)}
-}
-
-// vocabularies gives each class of entry its list of names, built when first needed.
-var vocabularies = sync.OnceValue(func() map[vocabularyKey]func() []string {
-	lists := map[vocabularyKey]func() []string{}
-	for _, kind := range []abi.Kind{abi.Function, abi.Error} {
-		for arity := range arityClasses {
-			key := keyOf(kind, arity)
-			lists[key] = sync.OnceValue(func() []string { return rankNames(key) })
-		}
-	}
-	return lists
-})
-
 // rankNames returns the table's names and their usual variations, likeliest for key first.
-func rankNames(key vocabularyKey) []string {
+func rankNames(known table.Table, key class) []string {
 	type ranked struct {
 		name  string
 		score int
@@ -54,7 +30,7 @@ func rankNames(key vocabularyKey) []string {
 			continue
 		}
 		name, weight := r.Name(), r.Weight()
-		if keyOf(key.kind, r.Arity()) == key && key.arity > 0 {
+		if classOf(key.kind, r.Arity()) == key && key.arity > 0 {
 			weight *= 4
 		}
 		add(name, weight)
