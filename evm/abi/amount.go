@@ -145,6 +145,9 @@ func (d numeral) scaled(decimals uint8) (n *big.Int, exact bool) {
 		n.SetString(d.whole+d.fraction, 10)
 	}
 	shift := int(decimals) + d.exponent - len(d.fraction)
+	if shift == 0 && !d.negative {
+		return n, true
+	}
 	power := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(max(shift, -shift))), nil)
 	if shift >= 0 {
 		n.Mul(n, power)

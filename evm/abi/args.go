@@ -58,12 +58,15 @@ func spread(params []Param, args []string) ([]literal, bool) {
 	if len(args) != 1 || !opensLiteral(args[0]) {
 		return nil, false
 	}
+	if len(params) == 1 && strings.TrimSpace(args[0])[0] != '{' {
+		return nil, false // a list is then the one argument, and is not parsed twice
+	}
 	whole, err := parseLiteral(args[0])
 	if err != nil {
 		return nil, false
 	}
 	if whole.form == formList {
-		return whole.items, len(params) != 1 && len(whole.items) == len(params)
+		return whole.items, len(whole.items) == len(params)
 	}
 	items, err := byName(params, whole)
 	if err == nil && len(params) == 1 && params[0].Type == "tuple" {

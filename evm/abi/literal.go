@@ -102,6 +102,11 @@ func (r *literalReader) scalar() (literal, error) {
 }
 
 func (r *literalReader) quoted() (literal, error) {
+	special := func(c rune) bool { return c < ' ' || c > '~' || c == '\\' }
+	if plain, rest, closed := strings.Cut(r.rest[1:], `"`); closed && !strings.ContainsFunc(plain, special) {
+		r.rest = rest
+		return literal{text: plain}, nil
+	}
 	for i := 1; i < len(r.rest); i++ {
 		switch r.rest[i] {
 		case '\\':

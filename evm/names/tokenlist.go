@@ -31,8 +31,8 @@ type listedToken struct {
 }
 
 func embeddedTokens(chainID uint64) []listedToken {
-	var tokens []listedToken
 	prefix := strconv.FormatUint(chainID, 10) + "\t"
+	tokens := make([]listedToken, 0, 1+strings.Count(embeddedList, "\n"+prefix))
 	for line := range strings.Lines(embeddedList) {
 		if row, ok := strings.CutPrefix(line, prefix); ok {
 			f := strings.Split(strings.TrimSuffix(row, "\n"), "\t")

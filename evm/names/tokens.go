@@ -2,8 +2,10 @@ package names
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/ethereum/go-ethereum/common"
 
@@ -33,23 +35,23 @@ func (t Token) Unit() abi.Unit { return abi.Unit{Symbol: t.Symbol, Decimals: t.D
 func (s *Service) Token(chainID uint64, symbolOrName string) (Token, error) {
 	index := s.tokens(chainID)
 	query := strings.TrimSpace(symbolOrName)
-	key := strings.ToLower(query)
-	for _, found := range [][]Token{index.bySymbol[key], index.bySymbol[strings.TrimPrefix(key, "$")], index.byName[key]} {
-		if len(found) == 1 {
-			return found[0], nil
-		}
-		if len(found) > 1 {
-			return Token{}, ambiguousToken(query, found)
-		}
+	if found := index.find(query); len(found) == 1 {
+		return *found[0], nil
+	} else if len(found) > 1 {
+		return Token{}, ambiguousToken(query, found)
+	}
+	var symbols []string
+	for symbol := range index.symbols {
+		symbols = append(symbols, symbol)
 	}
 	next := "Ask the user for the token's address, or add a token list that has it."
-	if near := text.Nearest(query, index.symbols, 5); len(near) > 0 {
+	if near := text.Nearest(query, symbols, 5); len(near) > 0 {
 		next = "Similar symbols, of other tokens: " + strings.Join(near, ", ") + ". " + next
 	}
 	return Token{}, fault.New(fault.NotFound, next, "no listed token on chain %d is called %s", chainID, text.Quote(query, maxTokenName))
 }
 
-func ambiguousToken(query string, found []Token) error {
+func ambiguousToken(query string, found []*Token) error {
 	var shown []string
 	var candidates []map[string]any
 	for _, t := range found[:min(len(found), maxCandidates)] {
@@ -64,8 +66,10 @@ func ambiguousToken(query string, found []Token) error {
 
 // TokenAt returns the listed token at an address.
 func (s *Service) TokenAt(chainID uint64, address common.Address) (Token, bool) {
-	t, ok := s.tokens(chainID).byAddress[address]
-	return t, ok
+	if t, ok := s.tokens(chainID).byAddress[address]; ok {
+		return *t, true
+	}
+	return Token{}, false
 }
 
 // LookAlike reports whether an unlisted contract's own symbol reads as that of a listed token,
@@ -75,18 +79,21 @@ func (s *Service) LookAlike(chainID uint64, address common.Address, symbol strin
 	if _, listed := index.byAddress[address]; listed {
 		return Token{}, false
 	}
-	if same := index.bySymbol[strings.ToLower(symbol)]; len(same) > 0 {
-		return same[0], true
+	same := index.bySymbol(symbol)
+	if len(same) == 0 {
+		same = index.bySkeleton(symbol)
 	}
-	listed, is = index.bySkeleton[skeleton(symbol)]
-	return listed, is
+	if len(same) == 0 {
+		return Token{}, false
+	}
+	return *same[0], true
 }
 
+// tokenIndex is one chain's tokens. Most commands need only byAddress, so the rest is built on first use.
 type tokenIndex struct {
-	symbols          []string
-	byAddress        map[common.Address]Token
-	bySymbol, byName map[string][]Token
-	bySkeleton       map[string]Token
+	listed                       []listedToken
+	byAddress                    map[common.Address]*Token
+	bySymbol, byName, bySkeleton func(string) []*Token
 }
 
 func (s *Service) tokens(chainID uint64) *tokenIndex {
@@ -111,29 +118,53 @@ func (s *Service) tokens(chainID uint64) *tokenIndex {
 
 // indexTokens lets the last entry for an address describe it. Earlier symbols still find it.
 func indexTokens(listed []listedToken) *tokenIndex {
-	index := &tokenIndex{
-		byAddress: map[common.Address]Token{}, bySkeleton: map[string]Token{},
-		bySymbol: map[string][]Token{}, byName: map[string][]Token{},
+	index := &tokenIndex{listed: listed, byAddress: make(map[common.Address]*Token, len(listed))}
+	for i := range listed {
+		index.byAddress[listed[i].Address] = &listed[i].Token
 	}
-	for _, t := range listed {
-		index.byAddress[t.Address] = t.Token
-	}
-	add := func(to map[string][]Token, key string, t Token) {
-		if key = strings.ToLower(key); key != "" && !slices.Contains(to[key], t) {
-			to[key] = append(to[key], t)
+	index.bySymbol, index.bySkeleton = lazyIndex(index.symbols, strings.ToLower), lazyIndex(index.symbols, skeleton)
+	index.byName = lazyIndex(index.names, strings.ToLower)
+	return index
+}
+
+// lazyIndex returns what finds the tokens whose word has the same key as a query, in list order.
+func lazyIndex(words iter.Seq2[string, *Token], keyOf func(string) string) func(query string) []*Token {
+	built := sync.OnceValue(func() map[string][]*Token {
+		byKey := map[string][]*Token{}
+		for word, t := range words {
+			if key := keyOf(word); key != "" && !slices.Contains(byKey[key], t) {
+				byKey[key] = append(byKey[key], t)
+			}
 		}
-	}
-	for _, entry := range listed {
-		t := index.byAddress[entry.Address]
-		add(index.byName, entry.Name, t)
+		return byKey
+	})
+	return func(query string) []*Token { return built()[keyOf(query)] }
+}
+
+func (index *tokenIndex) symbols(yield func(string, *Token) bool) {
+	for _, entry := range index.listed {
 		for _, symbol := range append([]string{entry.Symbol}, entry.aliases...) {
-			add(index.bySymbol, symbol, t)
-			index.symbols = append(index.symbols, symbol)
-			key := skeleton(symbol)
-			if _, taken := index.bySkeleton[key]; !taken && key != "" {
-				index.bySkeleton[key] = t
+			if !yield(symbol, index.byAddress[entry.Address]) {
+				return
 			}
 		}
 	}
-	return index
+}
+
+func (index *tokenIndex) names(yield func(string, *Token) bool) {
+	for _, entry := range index.listed {
+		if !yield(entry.Name, index.byAddress[entry.Address]) {
+			return
+		}
+	}
+}
+
+// find returns the tokens with that symbol or else with that name.
+func (index *tokenIndex) find(query string) []*Token {
+	for _, symbol := range []string{query, strings.TrimPrefix(query, "$")} {
+		if found := index.bySymbol(symbol); len(found) > 0 {
+			return found
+		}
+	}
+	return index.byName(query)
 }
