@@ -30,6 +30,9 @@ type Draft struct {
 	Target     string   `json:"target"`
 	// Notes say what was left out or is doubtful.
 	Notes []string `json:"notes,omitempty"`
+	// Words are the categories as the contract takes them. Given, they stand in for an empty
+	// Categories, so that an update keeps their case, and those that are not text.
+	Words []common.Hash `json:"-"`
 }
 
 // standards tell a contract's categories by the functions that it has.
@@ -65,6 +68,11 @@ func (r *Registry) Draft(ctx context.Context, target common.Address, given Draft
 	title, categories := standardOf(contract)
 	if len(given.Categories) > 0 {
 		categories = strings.Split(strings.Join(given.Categories, ","), ",")
+	} else if len(given.Words) > 0 {
+		categories, d.Words = nil, given.Words
+		for _, word := range d.Words {
+			d.Categories = append(d.Categories, categoryName(word))
+		}
 	}
 	for _, category := range categories {
 		var word common.Hash
@@ -73,7 +81,7 @@ func (r *Registry) Draft(ctx context.Context, target common.Address, given Draft
 			return nil, fault.New(fault.InvalidInput, `Use up to 32 bytes of visible text other than "all".`, "%s cannot be a category", text.Quote(category, 60))
 		}
 		if !slices.Contains(d.Categories, name) {
-			d.Categories = append(d.Categories, name)
+			d.Categories, d.Words = append(d.Categories, name), append(d.Words, word)
 		}
 	}
 
@@ -193,12 +201,8 @@ func Retire(index uint64) Write {
 }
 
 func (d *Draft) args() []string {
-	categories := make([]common.Hash, len(d.Categories))
-	for i, category := range d.Categories {
-		copy(categories[i][:], category)
-	}
 	// Neither type can fail to marshal.
 	abitypes, _ := json.Marshal(d.ABITypes)
-	words, _ := json.Marshal(categories)
+	words, _ := json.Marshal(d.Words)
 	return []string{d.Name, d.Desc, string(abitypes), string(words), d.Target}
 }

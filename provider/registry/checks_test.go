@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ethereum/go-ethereum/common/hexutil"
+
 	"github.com/chaintool-go/chaintool"
 	"github.com/chaintool-go/chaintool/evm/prepare"
 	"github.com/chaintool-go/chaintool/evm/registry/registrytest"
@@ -91,5 +93,17 @@ func TestWritesTakeBeforeAndExpect(t *testing.T) {
 	})
 	if over.Refusal == nil || over.Refusal.Code != prepare.BreaksExpect {
 		t.Errorf("over the expectation: %+v", over.Result)
+	}
+}
+
+func TestUpdateKeepsCategoriesAsTheyAre(t *testing.T) {
+	w := newWorld(t, registrytest.Extended)
+	e := w.entry("Add", w.Adder, "function add(int256,int256)")
+	e.Categories = []string{"DeFi", "\xff\xfe"}
+	w.deployed.Register(w.Friend.Address, e)
+	e.Desc = "new"
+	update := run[registry.RegisterOutput](w, "register_chaintool", fields{"toolIndex": 0, "target": w.Adder, "desc": e.Desc, "from": w.Friend.Address})
+	if want := hexutil.Encode(w.deployed.UpdateData(0, e)); update.UnsignedTx.Data != want {
+		t.Errorf("the update is\n%s, want\n%s", update.UnsignedTx.Data, want)
 	}
 }

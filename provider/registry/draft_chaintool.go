@@ -42,12 +42,9 @@ func (p *provider) draftIn(ctx context.Context, r *registry.Registry, in DraftIn
 	if err != nil {
 		return nil, err
 	}
-	given := registry.Draft{Name: cmp.Or(in.Name, old.Name), Desc: cmp.Or(in.Desc, old.Desc), ABITypes: in.ABITypes, Categories: in.Categories}
+	given := registry.Draft{Name: cmp.Or(in.Name, old.Name), Desc: cmp.Or(in.Desc, old.Desc), ABITypes: in.ABITypes, Categories: in.Categories, Words: old.Words}
 	if len(given.ABITypes) == 0 && old.Target == target.Hex() {
 		given.ABITypes = old.ABITypes
-	}
-	if len(given.Categories) == 0 {
-		given.Categories = old.Categories
 	}
 	return r.Draft(ctx, target, given)
 }

@@ -84,7 +84,7 @@ func (p *provider) update(ctx context.Context, r *registry.Registry, view *regis
 	if in.Owner != "" {
 		return nil, registry.Write{}, fault.New(fault.InvalidInput, "Leave out owner.", "an update cannot change a tool's owner")
 	}
-	old := &registry.Draft{Name: tool.Name, Desc: tool.Desc, ABITypes: tool.ABITypes, Categories: tool.CategoryNames(), Target: tool.Target.Hex()}
+	old := &registry.Draft{Name: tool.Name, Desc: tool.Desc, ABITypes: tool.ABITypes, Words: tool.Categories, Target: tool.Target.Hex()}
 	entry, err := p.draftIn(ctx, r, in.DraftInput, old)
 	if err != nil {
 		return nil, registry.Write{}, err
