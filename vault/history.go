@@ -1,6 +1,7 @@
 package vault
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -135,7 +136,7 @@ func (h *History) Erase(ctx context.Context, q Query) (Erased, error) {
 		erased.Incomplete = mirror.pull(ctx, h.owner)
 	}
 	result, err := db.ExecContext(ctx, `UPDATE records SET body = NULL, words = NULL, tool = NULL, tool_index = NULL,
-		contract = NULL, time = 0, copied_to = '' WHERE `+where, args...)
+		contract = NULL, subject = NULL, time = 0, copied_to = '' WHERE `+where, args...)
 	if err != nil {
 		return erased, err
 	}
@@ -202,11 +203,25 @@ func (h *History) where(q Query) (string, []any, error) {
 
 type executor interface {
 	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+}
+
+func transact(ctx context.Context, db *sql.DB, work func(*sql.Tx) error) error {
+	tx, err := db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	if err := work(tx); err != nil {
+		_ = tx.Rollback()
+		return err
+	}
+	return tx.Commit()
 }
 
 // insert leaves alone a record that is already there, or was erased.
 func insert(ctx context.Context, db executor, owner string, r Record, body, copiedTo string) error {
-	_, err := db.ExecContext(ctx, "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING",
-		r.ID, []byte(owner), r.Time.UnixMicro(), copiedTo, strings.ToLower(r.Tool), r.ToolIndex, strings.ToLower(r.Contract), r.words(), body)
+	_, err := db.ExecContext(ctx, "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, '')) ON CONFLICT (id) DO NOTHING",
+		r.ID, []byte(owner), r.Time.UnixMicro(), copiedTo, strings.ToLower(r.Tool), r.ToolIndex, strings.ToLower(r.Contract), r.words(), body,
+		cmp.Or(r.Link, r.Hash))
 	return err
 }

@@ -137,7 +137,7 @@ func (m *mirror) push(ctx context.Context) error {
 		if err := c.apply(ctx, changes); err != nil {
 			return err
 		}
-		err = m.transact(ctx, func(tx *sql.Tx) error {
+		err = transact(ctx, m.db, func(tx *sql.Tx) error {
 			for _, ch := range changes {
 				// A record that was erased meanwhile is still to be deleted.
 				_, err := tx.Exec("UPDATE records SET copied_to = iif((body IS NOT NULL) = ?, ?, '') WHERE id = ?", ch.body.Valid, c.collection.ID, ch.id)
@@ -198,16 +198,4 @@ func (c *cluster) apply(ctx context.Context, changes []change) error {
 		}
 		return c.nodes[i].Create(ctx, c.collection, created[i])
 	})
-}
-
-func (m *mirror) transact(ctx context.Context, work func(*sql.Tx) error) error {
-	tx, err := m.db.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	if err := work(tx); err != nil {
-		_ = tx.Rollback()
-		return err
-	}
-	return tx.Commit()
 }

@@ -154,7 +154,7 @@ func (p *pulling) fetch(firsts []document) error {
 	for _, d := range slices.Concat(byNode...) {
 		byID[d.ID] = append(byID[d.ID], d)
 	}
-	return p.transact(p.ctx, func(tx *sql.Tx) error {
+	return transact(p.ctx, p.db, func(tx *sql.Tx) error {
 		for _, first := range firsts {
 			var r Record
 			body, ok := c.unseal(p.owner, byID[first.ID])

@@ -30,21 +30,24 @@ type Record struct {
 	Chain     string   `json:"chain,omitempty"`
 	Tool      string   `json:"tool,omitempty"`
 	ToolIndex *uint64  `json:"toolIndex,omitempty"`
+	From      string   `json:"from,omitempty"`
 	Contract  string   `json:"contract,omitempty"`
 	Function  string   `json:"function,omitempty"`
 	Args      []string `json:"args,omitempty"`
 	Value     string   `json:"value,omitempty"`
-	// Outcome is read, prepared, refused, signed, repeated or error, or the status of a sent transaction.
+	// Outcome is read, prepared, refused, signed, repeated or error, or the status of a link or a sent transaction.
 	Outcome string `json:"outcome,omitempty"`
 	// Summary is the values read, what a transaction does, or why the call failed.
 	Summary string `json:"summary,omitempty"`
 	Hash    string `json:"hash,omitempty"`
-	Note    string `json:"note,omitempty"`
+	// Link is a digest of the signing link. The record of what became of the link has the same one.
+	Link string `json:"link,omitempty"`
+	Note string `json:"note,omitempty"`
 }
 
 // words is the text that a search looks in.
 func (r Record) words() string {
-	fields := []string{string(r.Kind), r.Action, r.Chain, r.Tool, r.Contract, r.Function, r.Value, r.Outcome, r.Summary, r.Hash, r.Note}
+	fields := []string{string(r.Kind), r.Action, r.Chain, r.Tool, r.From, r.Contract, r.Function, r.Value, r.Outcome, r.Summary, r.Hash, r.Link, r.Note}
 	return strings.ToLower(strings.Join(append(fields, r.Args...), "\n"))
 }
 

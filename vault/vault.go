@@ -26,9 +26,12 @@ type Options struct {
 	// Disabled keeps no history at all.
 	Disabled bool `toml:"disabled"`
 	// Shared keeps a history for each named caller of a server.
-	Shared  bool         `toml:"shared"`
-	Nillion Nillion      `toml:"nillion"`
-	Logger  *slog.Logger `toml:"-"`
+	Shared bool `toml:"shared"`
+	// Unidentified is for a server that cannot tell its callers apart, or from the machine's user.
+	// It keeps no history for them, and shows them none.
+	Unidentified bool         `toml:"-"`
+	Nillion      Nillion      `toml:"nillion"`
+	Logger       *slog.Logger `toml:"-"`
 }
 
 // Nillion names a SecretVault cluster.
@@ -48,6 +51,11 @@ CREATE TABLE records (
 CREATE INDEX records_by_time ON records (owner, time);
 CREATE INDEX records_to_copy ON records (copied_to);
 CREATE TABLE pulls (collection TEXT, owner BLOB, newest INTEGER NOT NULL, PRIMARY KEY (collection, owner))`
+
+// subject is the link, or else the hash, by which a later outcome finds the record.
+const subjects = `
+ALTER TABLE records ADD COLUMN subject TEXT;
+CREATE INDEX records_by_subject ON records (subject) WHERE subject IS NOT NULL`
 
 // Vault holds the histories of one file. It is safe for concurrent use, by many processes too.
 type Vault struct {
@@ -81,8 +89,11 @@ func (v *Vault) History(caller string) (*History, error) {
 	case caller == action.Anonymous:
 		return nil, fault.New(fault.Forbidden, "Use an API key, or run chaintool mcp on your own machine.",
 			"this server keeps no history for callers without an API key")
+	case v.opts.Unidentified:
+		return nil, fault.New(fault.Forbidden, "Use chaintool mcp, or start chaintool serve with --history if you are its only user.",
+			"this server has no API keys to tell its callers apart, so it keeps no history")
 	case caller != "" && !v.opts.Shared:
-		return nil, fault.New(fault.Forbidden, "The operator can set shared = true under [vault] in the config file.",
+		return nil, fault.New(fault.Forbidden, "The operator can pass --history, or set shared = true under [vault] in the config file.",
 			"this server keeps no history for its callers")
 	}
 	// No identity or caller holds a NUL, so no two pairs give one owner.
@@ -111,7 +122,7 @@ func (v *Vault) open() (*sql.DB, error) {
 		return nil, fault.New(fault.Canceled, "Start chaintool again.", "the history is closed")
 	}
 	if v.db == nil {
-		db, err := store.OpenDB(v.opts.Path, []string{schema})
+		db, err := store.OpenDB(v.opts.Path, []string{schema, subjects})
 		if err != nil {
 			return nil, err
 		}

@@ -159,3 +159,19 @@ func TestKillLosesNoAcknowledgedRecord(t *testing.T) {
 		t.Errorf("the writers acknowledged only %d records", len(acknowledged))
 	}
 }
+
+func TestPendingTransactionIsSettledOnce(t *testing.T) {
+	v, h := open(t, vault.Options{})
+	note(t, h, "no transaction")
+	for _, outcome := range []string{"pending", "repeated"} {
+		must(h.Add(t.Context(), vault.Record{Kind: vault.Transaction, Function: outcome, Outcome: outcome, Hash: "0xabc"}))
+	}
+	for _, hash := range []string{"0xabc", "0xabc", "0xdef", ""} {
+		if err := v.Settle(t.Context(), vault.Settlement{Hash: hash, Outcome: "mined"}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if found := must(h.Search(t.Context(), vault.Query{Words: "mined"})); found.Total != 1 || found.Records[0].Function != "pending" {
+		t.Errorf("found %+v", found.Records)
+	}
+}

@@ -96,11 +96,11 @@ func canonical(t *testing.T, answer []byte) string {
 // compareFaces gives each face a process and a home of its own.
 func compareFaces(t *testing.T, s setting, good, others []call) {
 	calls := slices.Concat(good, others)
-	url := s.user(t).serve()
+	url := s.user(t).serve("--history")
 	_, _, document := request(t, "GET", url+"/openapi.json", "")
 	cli := s.user(t)
 	overMCP := s.user(t, "--providers", "all").mcp("", calls...).Results
-	overSDK := viaSDK(t, s.user(t).serve(), calls)
+	overSDK := viaSDK(t, s.user(t).serve("--history"), calls)
 	for i, c := range calls {
 		status, _, body := request(t, "POST", url+"/v1/"+c.Name, string(c.Input))
 		switch {

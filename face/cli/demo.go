@@ -20,7 +20,7 @@ import (
 )
 
 func demoCommand(env *environment) *cobra.Command {
-	var s serving
+	s := serving{history: true} // it is as temporary as the chain
 	var serve bool
 	var port uint16
 	cmd := &cobra.Command{

@@ -145,3 +145,27 @@ func TestRegistryAndHistoryCommands(t *testing.T) {
 	succeeds(t, []string{"history", "erase", "rent", "--json"}, `{"erased":1}`)
 	succeeds(t, []string{"history", "erase", "--all", "--json"}, `{"erased":5}`)
 }
+
+func TestKeylessServerKeepsNoHistoryUnasked(t *testing.T) {
+	t.Setenv("CHAINTOOL_HOME", t.TempDir())
+	succeeds(t, []string{"run", "remember", `{"note":"private"}`})
+	for flag, want := range map[string]string{"--history=false": "FORBIDDEN", "--history": "private"} {
+		ctx, stop := context.WithCancel(t.Context())
+		reader, writer := io.Pipe()
+		go func() {
+			cli.Run(ctx, []string{"serve", "--offline", "--listen", "127.0.0.1:0", flag}, nil, writer, io.Discard)
+			_ = writer.Close()
+		}()
+		line, _ := bufio.NewReader(reader).ReadString('\n')
+		response, err := http.Post(strings.TrimSpace(strings.TrimPrefix(line, "chaintool is serving at "))+"/v1/recall_history", "application/json", strings.NewReader("{}"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		body, _ := io.ReadAll(response.Body)
+		if _ = response.Body.Close(); !strings.Contains(string(body), want) {
+			t.Errorf("with %s: %s", flag, body)
+		}
+		stop()
+		_, _ = io.Copy(io.Discard, reader)
+	}
+}

@@ -38,12 +38,14 @@ func serveCommand(env *environment) *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error { return s.serve(cmd.Context(), env, nil) },
 	}
 	s.addFlags(cmd)
+	cmd.Flags().BoolVar(&s.history, "history", false, "keep a history for each API key; with no keys, let every caller share yours")
 	return cmd
 }
 
 // serving is the flags of a command that serves, and the serving itself.
 type serving struct {
 	listen, keysFile string
+	history          bool
 	opts             server.Options
 }
 
@@ -82,6 +84,8 @@ func (s *serving) serve(ctx context.Context, env *environment, ready func(url st
 			opts.PublicURL = cfg.PublicURL()
 		}
 		cfg.PublicURL = func() string { return cmp.Or(opts.PublicURL, server.URL(listener)) }
+		// Other users of the machine, or of a proxy on it, can reach loopback too.
+		cfg.Vault.Shared, cfg.Vault.Unidentified = cfg.Vault.Shared || s.history, len(opts.Keys) == 0 && !s.history
 		cfg.Logger, cfg.ObserveNode, cfg.ObserveSource = opts.Logger, opts.Metrics.ObserveNode, opts.Metrics.ObserveSource
 	})...)
 	if err != nil {

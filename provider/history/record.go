@@ -14,6 +14,7 @@ import (
 	"github.com/ethereum/go-ethereum/common/hexutil"
 
 	"github.com/chaintool-go/chaintool/action"
+	"github.com/chaintool-go/chaintool/evm/prepare"
 	"github.com/chaintool-go/chaintool/fault"
 	"github.com/chaintool-go/chaintool/internal/text"
 	"github.com/chaintool-go/chaintool/vault"
@@ -27,29 +28,33 @@ const (
 )
 
 // Record returns middleware that adds to the caller's history each call that prepares or signs,
-// and each call whose handler gave its [vault.Draft] a kind. A record that cannot be stored is
-// logged, and the call's result stands.
+// each call whose handler gave its [vault.Draft] a kind, and what tx_status later finds became of
+// them. A record that cannot be stored is logged, and the call's result stands.
 func Record(v *vault.Vault, log *slog.Logger) action.Middleware {
 	log = cmp.Or(log, slog.Default())
 	return func(next action.Handler) action.Handler {
 		return func(ctx context.Context, a *action.Action, input json.RawMessage) (any, error) {
-			history, notKept := v.History(action.Caller(ctx))
-			if notKept != nil {
-				return next(ctx, a, input)
-			}
 			record := vault.Record{Action: a.Name}
 			output, err := next(vault.WithDraft(ctx, &record), a, input)
-			if record.Kind == "" {
-				// A request that was turned down as malformed prepared nothing.
-				if (a.Effect != action.Prepares && a.Effect != action.Signs) || fault.Is(err, fault.InvalidInput) {
+			// A request that was turned down as malformed prepared nothing.
+			writes := (a.Effect == action.Prepares || a.Effect == action.Signs) && !fault.Is(err, fault.InvalidInput)
+			var failure error
+			// The caller may have gone, but what was sent was sent.
+			if status, ok := output.(*prepare.Status); ok && err == nil {
+				failure = settle(context.WithoutCancel(ctx), v, status)
+			} else if writes || record.Kind != "" {
+				history, notKept := v.History(action.Caller(ctx))
+				if notKept != nil {
 					return output, err
 				}
-				record.Kind = vault.Transaction
-				addRequest(&record, input)
+				if record.Kind == "" {
+					record.Kind = vault.Transaction
+					addRequest(&record, input)
+				}
+				addOutcome(&record, a, output, err)
+				_, failure = history.Add(context.WithoutCancel(ctx), bounded(record))
 			}
-			addOutcome(&record, a, output, err)
-			// The caller may have gone, but what was sent was sent.
-			if _, failure := history.Add(context.WithoutCancel(ctx), bounded(record)); failure != nil {
+			if failure != nil {
 				log.Error("a call was not added to the history", "action", a.Name, "cause", fault.From(failure).Message)
 			}
 			return output, err
@@ -57,13 +62,25 @@ func Record(v *vault.Vault, log *slog.Logger) action.Middleware {
 	}
 }
 
+func settle(ctx context.Context, v *vault.Vault, status *prepare.Status) error {
+	if !slices.Contains([]string{prepare.Mined, prepare.Failed, prepare.Replaced, prepare.Lapsed}, status.Status) {
+		return nil
+	}
+	return v.Settle(ctx, vault.Settlement{
+		Link: shortID(status.LinkID), Hash: status.Hash, Outcome: status.Status, Summary: text.Clean(status.HumanSummary, maxSummaryLength),
+	})
+}
+
+// shortID saves tokens, and cannot be mistaken for a transaction's hash.
+func shortID(linkID string) string { return linkID[max(len(linkID)-24, 0):] }
+
 // addRequest reads the fields of prepare_tx, and keeps any others as name=value arguments.
 func addRequest(r *vault.Record, input json.RawMessage) {
 	var fields map[string]json.RawMessage
 	if json.Unmarshal(input, &fields) != nil {
 		return
 	}
-	known := map[string]any{"chain": &r.Chain, "address": &r.Contract, "fn": &r.Function, "args": &r.Args, "value": &r.Value}
+	known := map[string]any{"chain": &r.Chain, "from": &r.From, "address": &r.Contract, "fn": &r.Function, "args": &r.Args, "value": &r.Value}
 	var others []string
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		if known[name] != nil && json.Unmarshal(fields[name], known[name]) == nil {
@@ -95,7 +112,8 @@ func addOutcome(r *vault.Record, a *action.Action, output any, err error) {
 		HumanSummary, Hash, Status string
 		Repeated                   bool
 		Refusal                    *struct{ Reason string }
-		UnsignedTx                 struct{ ChainID, To string }
+		UnsignedTx                 struct{ ChainID, From, To string }
+		Handoff                    struct{ URL string }
 	}
 	if encoded, err := json.Marshal(output); err == nil {
 		_ = json.Unmarshal(encoded, &out) // a field of another type stays empty
@@ -106,7 +124,7 @@ func addOutcome(r *vault.Record, a *action.Action, output any, err error) {
 	if common.IsHexAddress(out.UnsignedTx.To) {
 		r.Contract = common.HexToAddress(out.UnsignedTx.To).Hex()
 	}
-	r.Summary, r.Hash = out.HumanSummary, out.Hash
+	r.From, r.Summary, r.Hash = cmp.Or(out.UnsignedTx.From, r.From), out.HumanSummary, out.Hash
 	switch {
 	case out.Repeated: // or the history would read as two payments
 		r.Outcome = "repeated"
@@ -117,12 +135,12 @@ func addOutcome(r *vault.Record, a *action.Action, output any, err error) {
 	case a.Effect == action.Signs && out.UnsignedTx.ChainID == "":
 		r.Outcome = "signed"
 	default:
-		r.Outcome = "prepared"
+		r.Outcome, r.Link = "prepared", shortID(prepare.LinkID(out.Handoff.URL))
 	}
 }
 
 func bounded(r vault.Record) vault.Record {
-	for _, field := range []*string{&r.Chain, &r.Tool, &r.Contract, &r.Function, &r.Value, &r.Outcome, &r.Hash} {
+	for _, field := range []*string{&r.Chain, &r.Tool, &r.From, &r.Contract, &r.Function, &r.Value, &r.Outcome, &r.Hash} {
 		*field = text.Clean(*field, maxFieldLength)
 	}
 	r.Summary = text.Clean(r.Summary, maxSummaryLength)

@@ -880,6 +880,8 @@ export interface components {
             /** @description none, or "all", lists every tool */
             categories?: string[];
             chain?: string;
+            /** @description also compare the abitypes with each target's code; slower */
+            check?: boolean;
             limit?: number;
             offset?: number;
         };
@@ -1072,7 +1074,9 @@ export interface components {
         PrepareTxInput: {
             /** @description contract, or recipient of plain value */
             address: string;
+            /** @description tuples and arrays as JSON text */
             args?: string[];
+            /** @description calls to send first, such as fix.before */
             before?: {
                 args?: string[];
                 calldata?: string;
@@ -1080,6 +1084,7 @@ export interface components {
                 to: string;
                 value?: string;
             }[];
+            /** @description instead of fn and args */
             calldata?: string;
             chain?: string;
             /** @description intent; any other loss or approval blocks the link */
@@ -1093,6 +1098,7 @@ export interface components {
                     asset: string;
                 }[];
             };
+            /** @description name, selector or whole signature */
             fn?: string;
             /** @description the user's wallet address */
             from?: string;
@@ -1153,6 +1159,7 @@ export interface components {
             address: string;
             /** @description tuples and arrays as JSON text */
             args?: string[];
+            /** @description number or tag */
             block?: string;
             chain?: string;
             /** @description full: cut nothing */
@@ -1216,10 +1223,12 @@ export interface components {
             args?: string[];
             chain?: string;
             contract?: string;
+            from?: string;
             function?: string;
             hash?: string;
             id: string;
             kind: string;
+            link?: string;
             note?: string;
             outcome?: string;
             summary?: string;
@@ -1319,6 +1328,7 @@ export interface components {
         ResolveAbiInput: {
             /** @description address, ENS name or token symbol */
             address: string;
+            /** @description name or id, such as base or 8453 */
             chain?: string;
             /** @description full: everything, with the JSON ABI */
             detail?: string;
@@ -1448,6 +1458,8 @@ export interface components {
         SearchChaintoolsInput: {
             categories?: string[];
             chain?: string;
+            /** @description also compare the abitypes with each target's code; slower */
+            check?: boolean;
             limit?: number;
             offset?: number;
             /** @description a few words, or a target's address */
@@ -1464,7 +1476,9 @@ export interface components {
         SendTxInput: {
             /** @description contract, or recipient of plain value */
             address: string;
+            /** @description tuples and arrays as JSON text */
             args?: string[];
+            /** @description calls to send first, such as fix.before */
             before?: {
                 args?: string[];
                 calldata?: string;
@@ -1472,6 +1486,7 @@ export interface components {
                 to: string;
                 value?: string;
             }[];
+            /** @description instead of fn and args */
             calldata?: string;
             chain?: string;
             /** @description intent; any other loss or approval blocks the link */
@@ -1485,6 +1500,7 @@ export interface components {
                     asset: string;
                 }[];
             };
+            /** @description name, selector or whole signature */
             fn?: string;
             /** @description unique to this payment, the same on a retry */
             idempotencyKey: string;
@@ -1509,6 +1525,7 @@ export interface components {
             unsignedTx: components["schemas"]["UnsignedTx"];
         };
         SimulateInput: {
+            /** @description tuples and arrays as JSON text */
             args?: string[];
             /** @description calls to run first */
             before?: {
@@ -1518,6 +1535,7 @@ export interface components {
                 to: string;
                 value?: string;
             }[];
+            /** @description run right after this block */
             block?: string;
             /** @description instead of fn and args */
             calldata?: string;
@@ -1531,8 +1549,9 @@ export interface components {
             overrides?: string;
             /** @description Unix time or +seconds */
             time?: string;
-            /** @description omit to deploy calldata */
+            /** @description contract or recipient; omit to deploy calldata */
             to?: string;
+            /** @description wei, or "0.1 ether" */
             value?: string;
         };
         SimulateOutput: {
@@ -1667,6 +1686,17 @@ export interface components {
                 value?: string;
             }[];
             chain?: string;
+            /** @description a write's intent; any other loss or approval stops it */
+            expect?: {
+                receiveAtLeast?: {
+                    amount: string;
+                    asset: string;
+                }[];
+                spendAtMost?: {
+                    amount: string;
+                    asset: string;
+                }[];
+            };
             from?: string;
             /** @description for a signing wallet: new for each write, the same on a retry */
             idempotencyKey?: string;

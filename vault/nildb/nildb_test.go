@@ -6,8 +6,14 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -15,6 +21,7 @@ import (
 	"github.com/ethereum/go-ethereum/crypto"
 
 	"github.com/chaintool-go/chaintool/internal/testchain"
+	"github.com/chaintool-go/chaintool/vault/nildb/nildbtest"
 )
 
 // The vectors were made by the official libraries, with the keys 1 and 2.
@@ -110,4 +117,42 @@ func TestOfficialPackagesAgree(t *testing.T) {
 			t.Errorf("chunk %d: we read other text from blindfold's shares: %v", i, err)
 		}
 	}
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// A real node refuses to create a collection again a moment before that collection takes data.
+func TestFirstUsesAtOnce(t *testing.T) {
+	forward := httputil.NewSingleHostReverseProxy(must(url.Parse(nildbtest.Start(t).URL)))
+	var creations atomic.Int32
+	var ready atomic.Bool
+	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case r.URL.Path == "/v1/data/find" && !ready.Load():
+			w.WriteHeader(http.StatusNotFound)
+		case r.URL.Path == "/v1/collections" && creations.Add(1) == 1:
+			time.Sleep(200 * time.Millisecond)
+			ready.Store(true)
+			fallthrough
+		default:
+			forward.ServeHTTP(w, r)
+		}
+	}))
+	defer front.Close()
+	node := must(Dial(t.Context(), must(url.Parse(front.URL)), must(crypto.GenerateKey())))
+	collection := Collection{ID: "0ba74351-5600-4266-a459-2164a011ff51", Name: "test", Schema: json.RawMessage(`{"type":"array"}`)}
+	var wg sync.WaitGroup
+	for range 2 {
+		wg.Go(func() {
+			if _, err := node.Find(t.Context(), collection, map[string]any{}, 1, new([]any)); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	wg.Wait()
 }

@@ -15,6 +15,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/ethereum/go-ethereum/common"
@@ -48,6 +49,8 @@ type Node struct {
 	url  *url.URL
 	key  *ecdsa.PrivateKey
 	http *http.Client
+	// settingUp is held while the node is told of a collection, which it lists before it can use it.
+	settingUp sync.Mutex
 }
 
 // Dial asks the node at base who it is. key is the builder's.
@@ -111,6 +114,8 @@ func (n *Node) data(ctx context.Context, c Collection, path, command string, bod
 	if first.status != http.StatusNotFound {
 		return first
 	}
+	n.settingUp.Lock()
+	defer n.settingUp.Unlock()
 	builder := map[string]string{"did": DID(crypto.CompressPubkey(&n.key.PublicKey)), "name": "chaintool"}
 	registered := n.request(ctx, http.MethodPost, "/v1/builders/register", "builders/create", builder)
 	created := n.request(ctx, http.MethodPost, "/v1/collections", "collections/create", struct {
