@@ -126,11 +126,11 @@ func (env *environment) printFailure(e *fault.Error) {
 	s := styleOf(env.stderr)
 	fmt.Fprintf(env.stderr, "%s %s %s\n", s.paint(red, "error:"), text.Clean(e.Message, maxShown), s.paint(dim, "["+string(e.Code)+"]"))
 	if e.Next != "" {
-		fmt.Fprintf(env.stderr, "%s %s\n", s.paint(bold, "next:"), text.Clean(e.Next, maxShown))
+		fmt.Fprintf(env.stderr, "%s %s\n", s.paint(bold, "next:"), text.Clean(env.asCommands(e.Next), maxShown))
 	}
 	if e.Handoff != nil {
 		if body, err := reply.Marshal(map[string]any{"handoff": e.Handoff}); err == nil {
-			render(env.stderr, env.stderr, body)
+			render(env.stderr, env.stderr, body, false)
 		}
 	}
 }

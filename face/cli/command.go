@@ -20,7 +20,7 @@ func addActionCommands(env *environment, root *cobra.Command, args []string) {
 		if a.Command == "" {
 			continue
 		}
-		cmd := &cobra.Command{Use: a.Command, Short: a.Title, GroupID: groupActions}
+		cmd := &cobra.Command{Use: a.Command, Short: a.Title, GroupID: groupActions, SuggestFor: castNames(a.Command)}
 		root.AddCommand(cmd)
 		// Deriving a schema takes time, so only a command that may be run gets its details.
 		if slices.Contains(args, a.Command) {
@@ -32,6 +32,14 @@ func addActionCommands(env *environment, root *cobra.Command, args []string) {
 	if cmd, _, err := root.Find(args); err == nil && cmd.Annotations[takesNumbers] != "" {
 		root.SetArgs(shieldNegatives(cmd, args))
 	}
+}
+
+// castNames are the commands of Foundry's cast that do a command's job.
+func castNames(command string) []string {
+	return map[string][]string{
+		"read": {"call"}, "encode": {"calldata"}, "abi": {"interface", "selectors"}, "tx": {"receipt"}, "events": {"logs"},
+		"simulate": {"estimate"}, "prepare": {"mktx"}, "name": {"resolve-name", "lookup-address"}, "explain": {"4byte-calldata"},
+	}[command]
 }
 
 // takesNumbers annotates the commands whose arguments may be negative numbers.
@@ -58,7 +66,7 @@ func (c *actionCommand) define(cmd *cobra.Command) {
 		help := strings.ReplaceAll(glossary.Meaning(a, field), "`", "'")
 		switch {
 		case field == "detail":
-			cmd.Flags().String(name, "", `"full" or "brief" (default full, and brief with --json)`)
+			cmd.Flags().String(name, "", `"full" adds raw data and every detail; "brief" is what a model gets`)
 		case slices.Contains(positional(a), field+"..."):
 			cmd.Flags().String(name, "", "all of "+strings.ToUpper(name)+" as one `JSON` array or object")
 		case schema.Type == "boolean":
@@ -92,6 +100,7 @@ func (c *actionCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	// Replies are short to save a model's tokens. People want the whole call tree, and scripts the whole value.
+	c.env.whole = fields["detail"] == "full"
 	if !c.env.json && fields["detail"] == nil && slices.Contains(c.action.Fields(), "detail") {
 		fields["detail"] = "full"
 	}
@@ -103,13 +112,17 @@ func (c *actionCommand) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := c.env.show(json.RawMessage(body)); err != nil {
+	if !c.open {
+		return c.env.show(json.RawMessage(body))
+	}
+	reply := parse(body)
+	link := reply.get("handoff").get("url").text
+	if !c.env.json {
+		reply = reply.without("handoff") // the page's own address follows
+	}
+	if err := c.env.show(json.RawMessage(reply.json())); err != nil {
 		return err
 	}
-	if !c.open {
-		return nil
-	}
-	link := parse(body).get("handoff").get("url").text
 	if link == "" {
 		return fault.New(fault.Reverted, "Read the reason above, and change the call.", "there is no link to open")
 	}

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/chaintool-go/chaintool"
 	"github.com/chaintool-go/chaintool/action"
@@ -33,6 +34,9 @@ type environment struct {
 	configPath, account, storeURL       string
 	publicURL, wallet, policy, registry string
 	rpc, providers, abis, tokenLists    []string
+
+	// whole is set by --detail full.
+	whole bool
 
 	// app and the config that it was built from are set by open.
 	app *chaintool.App
@@ -55,6 +59,12 @@ func (env *environment) addFlags(root *cobra.Command) {
 	f.StringVar(&env.publicURL, "public-url", "", "`URL` of the server that signing links lead to")
 	f.StringVar(&env.wallet, "wallet", "", "`kind` of signing wallet; needs --policy")
 	f.StringVar(&env.policy, "policy", "", "the wallet's spending policy `file`")
+	root.SetGlobalNormalizationFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+		if name == "rpc-url" { // as in Foundry
+			return "rpc"
+		}
+		return pflag.NormalizedName(name)
+	})
 	_ = root.RegisterFlagCompletionFunc("providers", env.completeProviders) // the flag exists
 }
 
@@ -136,7 +146,7 @@ func (env *environment) show(value any) error {
 	if env.json {
 		env.printJSON(body)
 	} else {
-		render(env.stdout, env.stderr, body)
+		render(env.stdout, env.stderr, body, env.whole)
 	}
 	return nil
 }

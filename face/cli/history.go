@@ -10,9 +10,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/text"
 	"github.com/chaintool-go/chaintool/provider/history"
 	"github.com/chaintool-go/chaintool/vault"
 )
+
+// maxCallShown keeps raw calldata from filling the screen.
+const maxCallShown = 300
 
 // historyFlags are the filters that the history commands share.
 type historyFlags struct {
@@ -112,8 +116,15 @@ func showRecord(v *view, indent string, r vault.Record) {
 	if r.ToolIndex != nil {
 		subject = fmt.Sprintf("tool %d %q", *r.ToolIndex, r.Tool)
 	}
-	v.line(indent, when, cell{r.Outcome, bold}, cell{subject, plain}, cell{name + "(" + strings.Join(r.Args, ", ") + ")", plain})
-	v.line(indent+"  ", cell{r.Summary, plain})
+	call := strings.Join(r.Args, ", ")
+	if name != "" {
+		call = name + "(" + call + ")"
+	}
+	v.line(indent, when, cell{r.Outcome, bold}, cell{subject, plain}, cell{text.Clean(call, maxCallShown), plain})
+	// The first sentences say what happened; --json has the rest.
+	if parts := sentences(r.Summary); r.Summary != "" {
+		v.line(indent+"  ", cell{strings.Join(parts[:min(len(parts), 2)], " "), plain})
+	}
 	v.line(indent+"  ", cell{"chain " + r.Chain, dim}, cell{r.Contract, dim}, cell{r.Hash, dim})
 }
 

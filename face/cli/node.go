@@ -82,6 +82,14 @@ func (n node) without(keys ...string) node {
 	return n
 }
 
+// merged returns n with those of other's fields that it lacks.
+func (n node) merged(other node) node {
+	n.items = slices.Concat(n.items, slices.DeleteFunc(slices.Clone(other.items), func(item node) bool { return n.has(item.key) }))
+	return n
+}
+
+func textNode(key, text string) node { return node{kind: quoted, key: key, text: text} }
+
 func (n node) scalar() bool { return n.kind < array }
 
 func (n node) empty() bool { return n.text == "" && len(n.items) == 0 }

@@ -57,6 +57,9 @@ func (c *actionCommand) addPositional(cmd *cobra.Command, fields map[string]any,
 			if err != nil {
 				return err
 			}
+			if field == "hash" && strings.Contains(value, "#") && slices.Contains(c.action.Fields(), "handoff") {
+				field = "handoff" // a signing link
+			}
 			fields[field], args = value, args[1:]
 		}
 	}

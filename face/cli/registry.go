@@ -110,6 +110,7 @@ func listToolsCommand(env *environment) *cobra.Command {
 	f.StringVar(&in.Chain, "chain", "", "chain `name` or id")
 	f.StringVar(&in.Query, "search", "", "`words` to search for")
 	f.StringSliceVar(&in.Categories, "category", nil, "only tools in any of these `categories`")
+	f.BoolVar(&in.Check, "check", false, "compare each tool's functions with its target's code")
 	f.UintVar(&in.Offset, "offset", 0, "`tools` to skip")
 	f.UintVar(&in.Limit, "limit", 100, "the most `tools` to show, up to 100")
 	return cmd
@@ -120,7 +121,7 @@ func showTools(v *view, indent string, tools []registry.Tool) {
 	for _, t := range tools {
 		rows = append(rows, []cell{
 			{strconv.FormatUint(t.Index, 10), dim}, {text.Clean(t.Name, 30), bold}, {t.Target, dim},
-			{text.Clean(strings.Join(t.Categories, ", "), 30), cyan}, {text.Quote(t.Desc, 60), plain},
+			{text.Clean(strings.Join(t.Categories, ", "), 30), cyan}, {text.Quote(t.Desc, 60), plain}, {strings.Join(t.Problems, "; "), yellow},
 		})
 	}
 	v.table(indent, rows)

@@ -1,19 +1,17 @@
 package cli
 
 import (
-	"cmp"
-	"fmt"
 	"io"
-	"slices"
 	"strings"
 )
 
 // forPrograms are the fields that repeat others in a form that only programs need.
-var forPrograms = []string{"abi", "labels", "transfers"}
+var forPrograms = []string{"abi", "transfers"}
 
 // render prints an action's output for people. Shapes that it knows get a layout of their own, and
 // all else the general one. Where the answer is a bare value, as scripts want it, the rest goes to notes.
-func render(w, notes io.Writer, body []byte) {
+// whole asks for the details that a layout otherwise leaves out.
+func render(w, notes io.Writer, body []byte, whole bool) {
 	n, v := parse(body).without(forPrograms...), newView(w)
 	switch {
 	case n.has("calldata") && !n.has("humanSummary") && !n.has("success"):
@@ -28,11 +26,12 @@ func render(w, notes io.Writer, body []byte) {
 			}
 		}
 		renderNotes(notes, n.without("values"))
-	case n.has("simulation"):
-		// The decision comes first, and the link to sign last, where the eye rests.
-		simulation := n.get("simulation").without(forPrograms...).without("events", "stateDiff", "calls", "omitted", "returnData", "humanSummary")
-		n.items = slices.Concat(simulation.items, n.without("simulation", "handoff").items, []node{n.get("handoff")})
-		v.value("", n)
+	case n.has("simulation") || n.has("calls") && n.has("humanSummary"):
+		v.report(n, whole)
+	case n.has("provenance") && n.has("functions"):
+		v.contract(n, whole)
+	case n.has("events") && n.has("toBlock"):
+		v.pastEvents(n)
 	default:
 		v.value("", n)
 	}
@@ -46,7 +45,9 @@ func renderNotes(w io.Writer, n node) {
 		case field.key == "conversions":
 			v.known("", field)
 		case field.key == "confidence" && colored(field).color == yellow:
-			v.line("", cell{"the function's confidence is " + field.text + ": it has no verified source at this address", yellow})
+			v.line("", cell{"confidence " + field.text + ": this address has no verified source", yellow})
+		case field.key == "warning":
+			v.line("", cell{"warning: " + field.text, yellow})
 		case field.kind == array:
 			for _, item := range field.items {
 				if item.kind == quoted {
@@ -71,6 +72,10 @@ func (v *view) known(indent string, n node) bool {
 		v.handoff(indent, n)
 		return true
 	}
+	if n.key == "fix" && n.has("before") {
+		v.fix(indent, n)
+		return true
+	}
 	if n.kind != array || len(n.items) == 0 {
 		return false
 	}
@@ -87,6 +92,8 @@ func (v *view) known(indent string, n node) bool {
 		row = func(a node) []cell {
 			return []cell{{a.get("owner").text, plain}, {"→", dim}, {a.get("spender").text, plain}, {a.get("formatted").text, yellow}, {a.get("asset").text, dim}}
 		}
+	case n.key == "control" && first.has("formatted"):
+		row = func(c node) []cell { return []cell{{c.get("formatted").text, yellow}} }
 	case n.key == "chains" && first.has("coin"):
 		row = func(c node) []cell {
 			return []cell{{c.get("name").text, bold}, {c.get("id").text, plain}, {c.get("coin").get("symbol").text, plain}, {c.get("title").text, dim}}
@@ -97,13 +104,15 @@ func (v *view) known(indent string, n node) bool {
 		row = func(c node) []cell {
 			return []cell{{c.get("field").text + ":", dim}, {c.get("input").text + " = " + c.get("value").text, plain}}
 		}
-	case first.has("signature") && first.has("confidence") && !first.has("text"):
+	case n.key == "functions" && first.has("signature") && first.has("confidence"):
 		for _, entry := range n.items {
-			v.abiEntry(indent, entry)
+			v.abiEntry(indent, entry, false)
 		}
 		return true
 	case first.has("text") && first.has("address"):
-		row = func(e node) []cell { return []cell{{e.get("address").text, dim}, {e.get("text").text, plain}} }
+		row = func(e node) []cell {
+			return []cell{{v.contractName(e.get("address").text), cyan}, {e.get("text").text, plain}}
+		}
 	case first.has("type") && first.has("value"):
 		row = func(value node) []cell {
 			return []cell{{value.get("type").text, dim}, {value.get("name").text, dim}, {value.get("value").flat(), plain}, {value.get("formatted").text, cyan}}
@@ -117,27 +126,6 @@ func (v *view) known(indent string, n node) bool {
 	}
 	v.table(indent, rows)
 	return true
-}
-
-func assetRow(change node) []cell {
-	amount := cell{cmp.Or(change.get("formatted").text, change.get("delta").text), green}
-	if strings.HasPrefix(change.get("delta").text, "-") {
-		amount.color = red
-	}
-	doubts := change.without("holder", "asset", "tokenId", "delta", "formatted", "standard")
-	return []cell{{change.get("holder").text, plain}, amount, {change.get("asset").text, dim}, {remarks(doubts), yellow}}
-}
-
-// abiEntry shows a function, event or error, and under it what is known or inferred of it.
-func (v *view) abiEntry(indent string, entry node) {
-	confidence := colored(entry.get("confidence"))
-	confidence.text = fmt.Sprintf("%-8s", confidence.text)
-	v.line(indent, cell{entry.get("selector").text, dim}, confidence, cell{strings.TrimPrefix(entry.get("signature").text, "function "), plain})
-	for _, field := range entry.items {
-		if field.key == "doc" || field.key == "inferredBehaviour" || field.key == "ties" {
-			v.line(indent+strings.Repeat(" ", len("0x12345678 verified   ")), cell{remarks(node{items: []node{field}}), dim})
-		}
-	}
 }
 
 // remarks writes an object's fields on one line.
@@ -154,41 +142,4 @@ func remarks(n node) string {
 		parts = append(parts, label(field.key)+": "+strings.Join(words, "; "))
 	}
 	return strings.Join(parts, "; ")
-}
-
-// callTree draws a call after branch, and the calls within it after trunk.
-func (v *view) callTree(indent, branch, trunk string, call node) {
-	name := cell{call.get("text").text, cyan}
-	failure := call.get("error").text
-	if failure != "" {
-		name.color, failure = red, "✗ "+failure
-	}
-	var kind, gas string
-	if t := call.get("type").text; t != "" && t != "CALL" {
-		kind = "[" + strings.ToLower(t) + "]"
-	}
-	if call.has("gasUsed") {
-		gas = call.get("gasUsed").text + " gas"
-	}
-	v.line(indent+v.style.paint(dim, branch), name, cell{kind, yellow}, cell{gas, dim}, cell{failure, red})
-	children, more := call.get("calls").items, call.get("more").text
-	for i, child := range children {
-		if i == len(children)-1 && more == "" {
-			v.callTree(indent, trunk+"└─ ", trunk+"   ", child)
-		} else {
-			v.callTree(indent, trunk+"├─ ", trunk+"│  ", child)
-		}
-	}
-	if more != "" {
-		v.line(indent, cell{fmt.Sprintf("%s└─ … %s more", trunk, more), dim})
-	}
-}
-
-// handoff leaves out what is meant for programs: the wallet request and the Safe's file.
-func (v *view) handoff(indent string, n node) {
-	if n.has("safeBatch") {
-		v.line(indent, cell{"For the Safe's Transaction Builder, save handoff.safeBatch from --json.", dim})
-	}
-	v.object(indent, n.without("url", "request", "safeBatch"))
-	v.line(indent, cell{n.get("url").text, cyan})
 }

@@ -10,7 +10,7 @@ import (
 
 func rendered(body string) string {
 	var out bytes.Buffer
-	render(&out, &out, []byte(body))
+	render(&out, &out, []byte(body), false)
 	return out.String()
 }
 
@@ -35,6 +35,19 @@ inner
 	}
 }
 
+func TestQuotedWordsGetNoLineOfTheirOwn(t *testing.T) {
+	got := sentences(`It failed: "No. It is safe to sign. ". No assets moved.`)
+	if len(got) != 2 || got[1] != "No assets moved." {
+		t.Errorf("%q", got)
+	}
+}
+
+func TestWarningIsShownBesideABareValue(t *testing.T) {
+	if got := rendered(`{"warning":"it can write","values":[{"value":"1"}]}`); !strings.Contains(got, "it can write") {
+		t.Error(got)
+	}
+}
+
 // FuzzRender checks that no output, whatever its shape, breaks the layout or steers the terminal.
 func FuzzRender(f *testing.F) {
 	const hostile = `"a\u001b[2J\u202e\r\u009b"`
@@ -42,6 +55,8 @@ func FuzzRender(f *testing.F) {
 		`$`, `[$,{"k":$}]`, `{$:$,"humanSummary":$}`, `{"values":[{"value":$}],"notes":[$]}`, `{"calldata":$}`,
 		`{"calls":[{"text":$,"error":$,"calls":[{"type":$}],"more":$}]}`, `{"assetChanges":[{"holder":$,$:$}]}`,
 		`{"simulation":{"risks":[{"reason":$}]},"handoff":{"url":$}}`, `{"functions":[{"signature":$,"confidence":$,"doc":$}]}`,
+		`{"provenance":{"source":$},"functions":[{"signature":$,"ties":[$]}],"token":{$:$}}`, `{"toBlock":$,"events":[{"txHash":$,"name":$,"args":[{"name":$}]}]}`,
+		`{"humanSummary":$,"labels":{$:$},"calls":[{"to":$,"text":$}],"fix":{"before":[$]}}`,
 	} {
 		f.Add(strings.ReplaceAll(shape, "$", hostile))
 	}

@@ -158,3 +158,17 @@ func openAPICommand(env *environment) *cobra.Command {
 		},
 	}
 }
+
+// asCommands rewrites advice that was written for models, so that it names commands and not actions.
+func (env *environment) asCommands(advice string) string {
+	pairs := []string{"search_chaintools", "chaintool registry list", "get_chaintool_by_index", "chaintool registry show"}
+	for _, a := range env.catalogue.Actions() {
+		if a.Command != "" && strings.Contains(a.Name, "_") {
+			pairs = append(pairs, a.Name, "chaintool "+a.Command)
+		}
+	}
+	for i := 1; i < len(pairs); i += 2 {
+		pairs[i] = "`" + pairs[i] + "`"
+	}
+	return strings.NewReplacer(pairs...).Replace(advice)
+}

@@ -111,7 +111,7 @@ func (t *tour) tools() {
 	var recalled history.RecallOutput
 	t.decode(t.call("recall_history", fields{"limit": 2}), &recalled)
 	for _, record := range recalled.Records {
-		record.Summary, _, _ = strings.Cut(record.Summary, ". ")
+		record.Summary = sentences(record.Summary)[0]
 		showRecord(t.view, stepIndent, record)
 	}
 }
@@ -149,8 +149,8 @@ func (t *tour) show(reply node, keys ...string) {
 		switch {
 		case !slices.Contains(keys, field.key) || field.empty():
 		case field.key == "humanSummary":
-			for sentence := range strings.SplitAfterSeq(field.text, ". ") {
-				t.view.line(stepIndent, cell{strings.TrimSpace(sentence), plain})
+			for _, sentence := range sentences(field.text) {
+				t.view.line(stepIndent, cell{sentence, plain})
 			}
 		case field.scalar():
 			t.view.line(stepIndent, cell{label(field.key), dim}, colored(field))

@@ -26,6 +26,8 @@ type view struct {
 	style style
 	// written is whether a heading needs a blank line before it.
 	written bool
+	// labels has the names of a report's contracts, by address.
+	labels node
 }
 
 type cell struct {
@@ -100,8 +102,16 @@ func (v *view) value(indent string, n node) {
 // object shows the summary, then the plain fields, then each list or object under its name.
 func (v *view) object(indent string, n node) {
 	if summary := n.get("humanSummary"); !summary.empty() {
-		v.line(indent, cell{summary.text, bold})
-		fmt.Fprintln(v.w)
+		for i, sentence := range sentences(summary.text) {
+			if i == 0 && indent == "" {
+				v.line(indent, cell{sentence, bold})
+			} else {
+				v.line(indent, cell{sentence, plain})
+			}
+		}
+		if indent == "" {
+			fmt.Fprintln(v.w)
+		}
 	}
 	n = n.without("humanSummary")
 	var rows [][]cell
@@ -167,8 +177,11 @@ func columnsOf(list node) []string {
 // colored gives the words that carry a verdict their colour.
 func colored(n node) cell {
 	c := cell{text: n.flat()}
+	if n.key == "revert" || n.key == "refused" || n.key == "warning" {
+		c.color = red
+	}
 	switch n.key + " " + c.text {
-	case "success true", "ok true", "status mined", "status ok", "confidence verified", "confidence supplied", "matchesPrepared true":
+	case "success true", "ok true", "status mined", "status success", "status ok", "confidence verified", "confidence supplied", "matchesPrepared true":
 		c.color = green
 	case "level medium", "confidence matched", "confidence named", "confidence inferred", "status pending", "status warning", "effectsUnknown true":
 		c.color = yellow

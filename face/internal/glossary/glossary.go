@@ -24,6 +24,10 @@ func Meaning(a *action.Action, field string) string {
 		return "number, hash or tag"
 	case "value":
 		return `coin to send, such as "0.1 ether"`
+	case "calldata":
+		return "hex, in place of fn and args"
+	case "before":
+		return "calls to run first: {to, fn, args or calldata, value}"
 	case "gas":
 		return "gas limit"
 	}
