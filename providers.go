@@ -49,7 +49,7 @@ func (a *App) providers(cfg Config) []action.Provider {
 		approvals.New(engine),
 		pyth.New(cfg.Pyth),
 		cdp.New(engine, cfg.CDP),
-		prepare.Page(a.Preparer, a.Pool),
+		prepare.Page(a.Preparer, a.Pool, a.Inspector),
 		history.New(a.Vault),
 	}, a.walletProviders()...)
 }

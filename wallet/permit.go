@@ -14,6 +14,7 @@ import (
 	"github.com/chaintool-go/chaintool/evm/explain"
 	"github.com/chaintool-go/chaintool/evm/fork"
 	"github.com/chaintool-go/chaintool/evm/inspect"
+	"github.com/chaintool-go/chaintool/evm/prepare"
 	"github.com/chaintool-go/chaintool/fault"
 	"github.com/chaintool-go/chaintool/internal/text"
 	"github.com/chaintool-go/chaintool/wallet/ledger"
@@ -42,7 +43,7 @@ func (g *Gate) SignTypedData(ctx context.Context, ref string, data []byte, idemp
 	signature, err := a.signOnce(ctx, idempotencyKey, message.Digest, func() (*Signature, *grant, error) {
 		return a.signPermit(ctx, message, data)
 	})
-	return signature, offerToUser(err, "eth_signTypedData_v4", a.address.Hex(), string(data))
+	return signature, a.offerToUser(ctx, err, prepare.Message{TypedData: string(data)})
 }
 
 func (a *account) signPermit(ctx context.Context, message *inspect.TypedData, data []byte) (*Signature, *grant, error) {

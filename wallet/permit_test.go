@@ -12,6 +12,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
 
+	"github.com/chaintool-go/chaintool/evm/prepare"
 	"github.com/chaintool-go/chaintool/fault"
 	"github.com/chaintool-go/chaintool/internal/testchain"
 	"github.com/chaintool-go/chaintool/wallet"
@@ -138,7 +139,7 @@ func TestTypedDataThatIsRefused(t *testing.T) {
 	} {
 		_, err := w.sign(data, "one key")
 		wantError(t, err, fault.PolicyDenied, because)
-		if fault.From(err).Handoff.(wallet.SignatureHandoff).Request.Method != "eth_signTypedData_v4" {
+		if fault.From(err).Handoff.(*prepare.Handoff).Request.Method != "eth_signTypedData_v4" {
 			t.Fatalf("%+v", fault.From(err).Handoff)
 		}
 	}
@@ -175,6 +176,6 @@ func TestSignIn(t *testing.T) {
 	}
 	for _, message := range append(messages[2:], "hello", common.MaxHash.Hex(), messages[0]+"\nSend all.") {
 		_, err := w.SignMessage(t.Context(), message, rand.Text())
-		wantError(t, err, fault.PolicyDenied, "error.handoff.request")
+		wantError(t, err, fault.PolicyDenied, "error.handoff.url")
 	}
 }

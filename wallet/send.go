@@ -146,14 +146,14 @@ func (s *sending) send(ctx context.Context, calls prepare.Request) error {
 		err = s.pay(ctx, result)
 	}
 	if fault.Is(err, fault.PolicyDenied) && result.Handoff != nil {
-		return withHandoff(err, result.Handoff, "The user can still sign it by error.handoff.url.")
+		return withHandoff(err, result.Handoff)
 	}
 	return err
 }
 
-func withHandoff(err error, handoff any, advice string) error {
+func withHandoff(err error, handoff *prepare.Handoff) error {
 	denial := *fault.From(err)
-	denial.Handoff, denial.Next = handoff, denial.Next+" "+advice
+	denial.Handoff, denial.Next = handoff, denial.Next+" The user can still sign it by error.handoff.url."
 	return &denial
 }
 

@@ -25,12 +25,6 @@ type Signature struct {
 	Repeated bool `json:"repeated,omitempty"`
 }
 
-// SignatureHandoff is what a refusal to sign carries in place of a link.
-type SignatureHandoff struct {
-	// Request is for the user's own wallet.
-	Request prepare.WalletRequest `json:"request"`
-}
-
 // signOnce returns the signature that was made with key, or has sign make one. sign returns the
 // grant that the signature amounts to, if any, and runs with the account locked.
 func (a *account) signOnce(ctx context.Context, key string, hash common.Hash, sign func() (*Signature, *grant, error)) (*Signature, error) {
@@ -82,11 +76,11 @@ func (a *account) verified(raw []byte, hash common.Hash, summary string) (*Signa
 	return &Signature{Signature: hexutil.Encode(raw), Signer: a.address.Hex(), Digest: hash.Hex(), HumanSummary: summary}, nil
 }
 
-// offerToUser adds to a denial the request with which the user can sign for themselves.
-func offerToUser(err error, method string, params ...any) error {
+// offerToUser adds to a denial the link with which the user can sign for themselves.
+func (a *account) offerToUser(ctx context.Context, err error, m prepare.Message) error {
 	if !fault.Is(err, fault.PolicyDenied) {
 		return err
 	}
-	return withHandoff(err, SignatureHandoff{prepare.WalletRequest{Method: method, Params: params}},
-		"The user can still give error.handoff.request to their own wallet.")
+	m.ChainID, m.From = a.chain.ID, a.address
+	return withHandoff(err, a.Preparer.OfferMessage(ctx, m))
 }

@@ -10,8 +10,8 @@ import (
 
 	"github.com/ethereum/go-ethereum/accounts"
 	"github.com/ethereum/go-ethereum/common"
-	"github.com/ethereum/go-ethereum/common/hexutil"
 
+	"github.com/chaintool-go/chaintool/evm/prepare"
 	"github.com/chaintool-go/chaintool/fault"
 	"github.com/chaintool-go/chaintool/internal/text"
 	"github.com/chaintool-go/chaintool/wallet/ledger"
@@ -19,7 +19,7 @@ import (
 )
 
 // MaxMessageBytes is the longest message that [Gate.SignMessage] reads.
-const MaxMessageBytes = 16 << 10
+const MaxMessageBytes = prepare.MaxMessageBytes
 
 // signInForm is EIP-4361 without its resources, through which a sign-in can delegate rights.
 var signInForm = sync.OnceValue(func() *regexp.Regexp {
@@ -53,7 +53,7 @@ func (g *Gate) SignMessage(ctx context.Context, message, idempotencyKey string) 
 		signature, err := a.verified(raw, hash, "Signed in to "+domain+". Whoever holds the signature can act there as the wallet.")
 		return signature, nil, err
 	})
-	return signature, offerToUser(err, "personal_sign", hexutil.Encode([]byte(message)), a.address.Hex())
+	return signature, a.offerToUser(ctx, err, prepare.Message{Text: message})
 }
 
 func (a *account) readSignIn(message string) (domain string, err error) {

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -14,6 +15,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
 
+	prepared "github.com/chaintool-go/chaintool/evm/prepare"
 	"github.com/chaintool-go/chaintool/internal/testchain"
 )
 
@@ -177,6 +179,7 @@ func (d *deployment) handoffJobs() []job {
 			return job{action: "review_handoff", input: object{"handoff": link(c)}, want: succeeds}
 		}),
 		[]job{
+			{action: "review_signature", input: object{"handoff": d.app.Preparer.OfferMessage(context.Background(), prepared.Message{From: d.alice, Text: "hello"}).URL}, want: "hello"},
 			{action: "report_handoff", input: object{"handoff": signed, "hash": hash}},
 			{action: "tx_status", title: "by link", input: object{"handoff": signed}, want: `"matchesPrepared":true`},
 			{action: "tx_status", title: "by hash", input: object{"hash": d.minedTx("v2-swap")}, want: `"mined"`},

@@ -120,25 +120,31 @@ func (l *link) expiry() string { return time.Unix(l.Expires, 0).UTC().Format(tim
 // compressors are pooled because each holds about a megabyte.
 var compressors = sync.Pool{New: func() any { return zlib.NewWriter(nil) }}
 
-func (l *link) token() string {
+func (l *link) token() string { return packToken(linkPrefix, l.json()) }
+
+func packToken(prefix string, data []byte) string {
 	var packed bytes.Buffer
 	w := compressors.Get().(*zlib.Writer)
 	defer compressors.Put(w)
 	w.Reset(&packed)
-	_, _ = w.Write(l.json()) // a buffer takes everything
+	_, _ = w.Write(data) // a buffer takes everything
 	_ = w.Close()
-	return linkPrefix + base64.RawURLEncoding.EncodeToString(packed.Bytes())
+	return prefix + base64.RawURLEncoding.EncodeToString(packed.Bytes())
 }
 
-// parseLink reads a hand-off URL, or its fragment alone.
-func parseLink(s string) (*link, error) {
-	bad := func(why string) error {
-		return fault.New(fault.InvalidInput, "Use the whole link as prepare_tx gave it, or prepare the transaction again.", "the hand-off link %s", why)
-	}
-	s = strings.TrimSpace(s)
-	encoded, ok := strings.CutPrefix(s[strings.IndexByte(s, '#')+1:], linkPrefix)
+// fragment returns the token of a hand-off URL, which may also be given alone.
+func fragment(handoff string) string {
+	return strings.TrimSpace(handoff[strings.IndexByte(handoff, '#')+1:])
+}
+
+func badLink(why string) error {
+	return fault.New(fault.InvalidInput, "Use the whole link as prepare_tx gave it, or prepare the transaction again.", "the hand-off link %s", why)
+}
+
+func unpackToken(handoff, prefix string, into any) error {
+	encoded, ok := strings.CutPrefix(fragment(handoff), prefix)
 	if !ok {
-		return nil, bad("holds no request that this version can read")
+		return badLink("holds no request that this version can read")
 	}
 	var data []byte
 	inflated, err := zlib.NewReader(base64.NewDecoder(base64.RawURLEncoding, strings.NewReader(encoded)))
@@ -146,11 +152,25 @@ func parseLink(s string) (*link, error) {
 		data, err = io.ReadAll(io.LimitReader(inflated, maxLinkBytes+1))
 	}
 	if len(data) > maxLinkBytes {
-		return nil, bad("is too large")
+		return badLink("is too large")
+	}
+	if err != nil || json.Unmarshal(data, into) != nil {
+		return badLink("was cut short or changed")
+	}
+	return nil
+}
+
+// parseLink reads a hand-off URL, or its fragment alone.
+func parseLink(handoff string) (*link, error) {
+	if IsMessageLink(handoff) {
+		return nil, fault.New(fault.InvalidInput, "Ask the user for the signature that the page shows them.", "the link asks for a signature, not for a transaction")
 	}
 	var l link
-	if err != nil || json.Unmarshal(data, &l) != nil || !l.wellFormed() {
-		return nil, bad("was cut short or changed")
+	if err := unpackToken(handoff, linkPrefix, &l); err != nil {
+		return nil, err
+	}
+	if !l.wellFormed() {
+		return nil, badLink("was cut short or changed")
 	}
 	return &l, nil
 }

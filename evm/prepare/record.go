@@ -41,8 +41,11 @@ func (p *Preparer) remember(ctx context.Context, l *link) {
 
 // Issued reports whether a Preparer with this store made the link.
 func (p *Preparer) Issued(ctx context.Context, handoff string) bool {
-	l, err := parseLink(handoff)
 	var issued bool
+	if m, err := parseMessageLink(handoff); err == nil {
+		return p.load(ctx, m.issuedKey(), &issued) && issued
+	}
+	l, err := parseLink(handoff)
 	return err == nil && p.load(ctx, issuedKey(l), &issued) && issued
 }
 

@@ -16,6 +16,7 @@ import (
 
 	"github.com/chaintool-go/chaintool"
 	"github.com/chaintool-go/chaintool/action"
+	"github.com/chaintool-go/chaintool/evm/prepare"
 	"github.com/chaintool-go/chaintool/face/server"
 	"github.com/chaintool-go/chaintool/fault"
 )
@@ -77,6 +78,9 @@ func statusOf(ctx context.Context, app *chaintool.App, link string) (status hand
 }
 
 func (s *signing) serveUntilSigned(ctx context.Context, env *environment, link string) error {
+	if prepare.IsMessageLink(link) {
+		return s.serveMessage(ctx, env, link)
+	}
 	status, err := statusOf(ctx, env.app, link)
 	if err != nil {
 		return err
@@ -116,6 +120,24 @@ func (s *signing) serveUntilSigned(ctx context.Context, env *environment, link s
 	if status.Status != "mined" {
 		return shownFailure{fault.Reverted}
 	}
+	return nil
+}
+
+// serveMessage stays up until it is stopped: a signature leaves no trace on a chain to wait for.
+func (s *signing) serveMessage(ctx context.Context, env *environment, link string) error {
+	if _, err := action.Run[json.RawMessage](ctx, env.app.Kit, "review_signature", map[string]string{"handoff": link}); err != nil {
+		return err
+	}
+	page, local, err := env.serveLink(link)
+	if err != nil {
+		return err
+	}
+	defer page.stop()
+	fmt.Fprintf(env.stderr, "Review and sign at %s\nThe page shows the signature; Ctrl-C stops.\n", local)
+	if !s.noBrowser {
+		openBrowser(local)
+	}
+	_ = pause(ctx, prepare.LinkLifetime) // being stopped is how it ends
 	return nil
 }
 

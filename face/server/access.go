@@ -57,7 +57,7 @@ func signs(a *action.Action) bool { return a.Effect == action.Signs }
 func neitherSignsNorStores(a *action.Action) bool { return !signs(a) && a.Effect != action.Stores }
 
 func servesSigningPage(a *action.Action) bool {
-	return a.Name == "review_handoff" || a.Name == "report_handoff" || a.Name == "tx_status"
+	return a.Name == "review_handoff" || a.Name == "review_signature" || a.Name == "report_handoff" || a.Name == "tx_status"
 }
 
 func checkExposure(kit *action.Kit, origins *originPolicy, opts Options) error {

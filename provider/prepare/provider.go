@@ -4,6 +4,7 @@ package prepare
 import (
 	"github.com/chaintool-go/chaintool/action"
 	"github.com/chaintool-go/chaintool/evm/chain"
+	"github.com/chaintool-go/chaintool/evm/inspect"
 	"github.com/chaintool-go/chaintool/evm/prepare"
 )
 
@@ -18,11 +19,11 @@ func New(p *prepare.Preparer) action.Provider {
 }
 
 // Page returns the actions that the web app needs and a model does not.
-func Page(p *prepare.Preparer, pool *chain.Pool) action.Provider {
+func Page(p *prepare.Preparer, pool *chain.Pool, inspector *inspect.Inspector) action.Provider {
 	return action.Provider{
 		Name:        "page",
 		Description: "What the signing page calls.",
-		Actions:     []*action.Action{reviewHandoff(p), reportHandoff(p), listChains(pool)},
+		Actions:     []*action.Action{reviewHandoff(p), reportHandoff(p), reviewSignature(p, inspector), listChains(pool)},
 		OptIn:       true,
 		Supports:    action.EVM,
 	}
