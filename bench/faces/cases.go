@@ -94,7 +94,7 @@ func (w *world) contractJobs() []job {
 			for _, payment := range payments(size) {
 				calls = append(calls, object{"address": usd, "fn": "balanceOf", "args": payment.([]any)[:1]})
 			}
-			return job{action: "read_many", input: object{"calls": calls}, want: `"0"`}
+			return job{action: "read_many", input: object{"calls": calls}, want: `"0"`, script: []any{"readMany", calls}}
 		}),
 		[]job{{action: "encode_call", title: "transfer of 1.5 USD6", input: object{"address": usd, "fn": "transfer", "args": []any{w.bob, "1.5 USD6"}}, want: "16e360",
 			cast: []string{"calldata", "transfer(address,uint256)", w.bob.Hex(), "1500000"}, script: []any{"encode", "transfer(address,uint256)", w.bob, 1_500_000}}},

@@ -25,7 +25,7 @@ import (
 // apiKey opens the server that signs.
 const apiKey = "bench-faces-0123456789abcdef0123456789abcdef"
 
-// deployment is one configuration behind all four faces. They share the world's home folder.
+// deployment is one configuration behind all four faces.
 type deployment struct {
 	*world
 	signs bool
@@ -51,7 +51,11 @@ func (w *world) deploy(signs bool) *deployment {
 	w.check(err)
 	w.Cleanup(func() { _ = d.app.Close() })
 
-	line, err := w.start(d.command("serve", "--listen", "127.0.0.1:0", "--rate", "-1")).ReadString('\n')
+	serve := []string{"serve", "--listen", "127.0.0.1:0", "--rate", "-1"}
+	if !signs {
+		serve = append(serve, "--history") // which a server without keys does not keep unasked
+	}
+	line, err := w.start(d.command(serve...)).ReadString('\n')
 	w.check(err)
 	d.url = strings.TrimSpace(line[strings.Index(line, "http://"):])
 	d.mcp = d.startMCP()
@@ -93,7 +97,9 @@ func (d *deployment) library(action, input string) ([]byte, error) {
 }
 
 func (d *deployment) cli(action, input string) ([]byte, error) {
-	cmd := d.command("run", action, "-")
+	cmd := d.command("run", action, "-", "--config", d.path("config.toml"))
+	// Databases that no other process holds cost more to open and close.
+	cmd.Env = append(cmd.Env, "CHAINTOOL_HOME="+d.path("cli"))
 	cmd.Stdin = strings.NewReader(input)
 	return cmd.Output()
 }

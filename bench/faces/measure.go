@@ -37,11 +37,15 @@ func measure(run func()) cost {
 	return cost{median(times), cpu / time.Duration(len(times)), (after.TotalAlloc - before.TotalAlloc) / uint64(len(times))}
 }
 
-// inTurns returns the median times of two things that run by turns, so that both meet the same machine.
-func inTurns(runs int, first, second func()) (time.Duration, time.Duration) {
+// inTurns returns the median times of two things that run by turns, so that both meet the same
+// machine. Each run follows a pause.
+func inTurns(runs int, pause time.Duration, first, second func()) (time.Duration, time.Duration) {
 	var a, b []time.Duration
 	for range runs {
-		a, b = append(a, timed(first)), append(b, timed(second))
+		time.Sleep(pause)
+		a = append(a, timed(first))
+		time.Sleep(pause)
+		b = append(b, timed(second))
 	}
 	return median(a), median(b)
 }
@@ -67,6 +71,8 @@ func cpuTime() time.Duration {
 func ms(d time.Duration) string {
 	decimals := 0
 	switch {
+	case d < 20*time.Microsecond:
+		decimals = 3
 	case d < time.Millisecond:
 		decimals = 2
 	case d < 20*time.Millisecond:

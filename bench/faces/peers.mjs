@@ -7,6 +7,7 @@ import { mainnet } from 'viem/chains';
 
 const { url, jobs } = JSON.parse(readFileSync(0, 'utf8'));
 const client = createPublicClient({ transport: http(url) });
+const batching = createPublicClient({ transport: http(url, { batch: true }) });
 const abiOf = (signature) => parseAbi([`function ${signature}`]);
 
 const peers = {
@@ -15,6 +16,10 @@ const peers = {
   evmole: (code) => contractInfo(code, { selectors: true, arguments: true, stateMutability: true }),
   read: (address, signature, ...args) =>
     client.readContract({ address, abi: abiOf(signature), functionName: signature.split('(')[0], args }),
+  readMany: (calls) =>
+    Promise.all(
+      calls.map(({ address, fn, args }) => batching.readContract({ address, abi: erc20Abi, functionName: fn, args })),
+    ),
   encode: (signature, ...args) => encodeFunctionData({ abi: abiOf(signature), args }),
   events: (address, block) =>
     client.getContractEvents({ address, abi: erc20Abi, fromBlock: BigInt(block), toBlock: BigInt(block) }),

@@ -49,7 +49,7 @@ func (w *world) process(command func(...string) *exec.Cmd, args ...string) func(
 }
 
 func (d *deployment) startUp() {
-	ours, cast := inTurns(100, d.process(d.command, "--version"), d.process(d.cast, "--version"))
+	ours, cast := inTurns(100, 0, d.process(d.command, "--version"), d.process(d.cast, "--version"))
 	ratio := ours.Seconds() / cast.Seconds()
 	report("start-up", "2.5 times `cast --version`", ratio <= 2.5, "%.1f times: %s ms and %s ms", ratio, ms(ours), ms(cast))
 }
@@ -114,16 +114,25 @@ func exchange(conn net.Conn, replies *bufio.Reader, request []byte) error {
 }
 
 func (d *deployment) readOverhead() {
-	for _, c := range [][2]string{{"a plain token", "DAI"}, {"a token behind a proxy", "USD6"}} {
-		token := d.Addresses[c[1]]
+	for _, c := range []struct {
+		title, token string
+		runs         int
+		pause        time.Duration
+	}{
+		{"a plain token", "DAI", 500, 0},
+		{"a token behind a proxy", "USD6", 500, 0},
+		// At fewer than ten reads a second, each one also checks the proxy.
+		{"the same at 8 reads a second", "USD6", 31, 60 * time.Millisecond},
+	} {
+		token := d.Addresses[c.token]
 		call := d.json(object{"jsonrpc": "2.0", "id": 1, "method": "eth_call",
 			"params": []any{object{"to": token, "data": hexutil.Bytes(d.pack("balanceOf(address)", d.alice))}, "latest"}})
 		read := job{action: "read_contract", input: object{"address": token, "fn": "balanceOf", "args": []any{d.alice}}, want: `"values"`}
-		ours, node := inTurns(500, d.runner(read, d.rest), func() {
+		ours, node := inTurns(c.runs, c.pause, d.runner(read, d.rest), func() {
 			_, err := fetch(d.post(d.URL, call))
 			d.check(err)
 		})
-		report("`read_contract` over REST, "+c[0], "1 ms over a bare `eth_call`", ours-node <= time.Millisecond,
+		report("`read_contract` over REST, "+c.title, "1 ms over a bare `eth_call`", ours-node <= time.Millisecond,
 			"%s ms over: %s ms and %s ms", ms(ours-node), ms(ours), ms(node))
 	}
 }
@@ -146,7 +155,7 @@ func (d *deployment) idleMemory() {
 		megabytes := float64(kibibytes) * 1024 / 1e6
 		report("idle MCP process, "+title, "50 MB resident", megabytes < 50, "%.0f MB", megabytes)
 	}
-	measureAfter("after listing its tools", 0)
+	measureAfter("just after listing its tools", 0)
 	d.runner(d.simulation(d.readyCall("v3-3hop")), client.call)()
-	measureAfter("4 s after simulating a swap", 4*time.Second)
+	measureAfter("2 s after simulating a swap", 2*time.Second)
 }
