@@ -22,8 +22,8 @@ type Request struct {
 	Params []any
 	// Result receives the reply as by [json.Unmarshal]; nil discards it. A null leaves it alone.
 	Result any
-	// Optional marks a call that only saves time: it is repeated only if its reply is lost,
-	// and its failure is never the batch's.
+	// Optional marks a call that only saves time: it is repeated only if it may not have been
+	// heard, and its failure is never the batch's.
 	Optional bool
 	// Expected says that a null can only come from a node that lags, so the call is repeated.
 	Expected bool

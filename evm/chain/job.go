@@ -305,7 +305,9 @@ func (j *job) retry(c *call, endpoints int) bool {
 	}
 	if c.Optional {
 		lost := f.verdict == garbled && (c.result == nil || string(c.result) == "null")
-		return (lost && tries < 5) || (f.verdict == lagging && tries < 3)
+		// A method that every node has was only unlucky if a gateway or the whole batch failed.
+		unlucky := universal(c.Method) && f.outage() && f.verdict != silent && (f.shared || f.Code == 0 || c.Method == "eth_gasPrice")
+		return (lost && tries < 5) || ((f.verdict == lagging || unlucky) && tries < 4)
 	}
 	if f.shared && f.verdict != silent {
 		// One call of the batch may be spoiling it for the others.

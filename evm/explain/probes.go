@@ -45,7 +45,8 @@ func EventsTellAll(run *fork.Result) bool {
 		// A balance that is worked out from other numbers may match the events only by chance.
 		_, after, _ := run.Answer(h.probe())
 		isWorkedOut := slices.ContainsFunc(after.Reads, func(read fork.SlotRead) bool {
-			return read.Value != common.Hash{} && read.Value != common.BigToHash(r.after) && !looksLikeAddress(read.Value)
+			bits := read.Value.Big().BitLen() // an address, as a proxy reads, is longer than any index
+			return bits > 0 && read.Value != common.BigToHash(r.after) && (bits <= 128 || bits > 160)
 		})
 		return (r.changed() && isWorkedOut) || new(big.Int).Sub(r.after, r.before).Cmp(cmp.Or(s.holdings.values[h], new(big.Int))) != 0
 	})

@@ -30,13 +30,13 @@ func withFields(prefix string, fields map[string]any) tamper {
 	}
 }
 
-// answering has the node return the word 7 from any plain call to address.
+// answering has the node return the word 7 from any call to address, and from any creation.
 func answering(address common.Address) tamper {
 	return func(c rpcCall, _ func() any) (any, string) {
 		if c.Method != "eth_call" && c.Method != "eth_estimateGas" {
 			return nil, ""
 		}
-		if to, _ := c.Params[0].(map[string]any)["to"].(string); common.HexToAddress(to) != address {
+		if to, _ := c.Params[0].(map[string]any)["to"].(string); to != "" && common.HexToAddress(to) != address {
 			return nil, ""
 		}
 		if c.Method == "eth_estimateGas" {
@@ -115,6 +115,17 @@ func TestCodeThatWeCannotRunIsLeftToTheNode(t *testing.T) {
 		// Where the node fails too, an unknown instruction is merely an invalid one.
 		if got := run(t, l.URL, fork.Options{}, m); got.Txs[0].Success || says(got, phrase) != (phrase == "Stylus") {
 			t.Errorf("%s, on a node that cannot run it: got %q", phrase, got.Unknown)
+		}
+	}
+}
+
+func TestAnInstructionThatTheNodeLacksTooIsJustInvalid(t *testing.T) {
+	l := newLab(t, "--hardfork", "prague")
+	for _, code := range []string{"0x0c", "0x5f1e"} { // no fork has the first; Osaka brought the second
+		l.Call(t, nil, "anvil_setCode", bob, code)
+		got := run(t, newGateway(t, l.URL, plainly(nil)).url, fork.Options{}, l.message(t, bump), l.message(t, "ask(address)", bob))
+		if got.Source != fork.Local || got.Txs[1].Success || len(got.Txs[1].Root.Calls) != 1 {
+			t.Errorf("%s: got %s, %q", code, got.Source, got.Unknown)
 		}
 	}
 }

@@ -1,10 +1,11 @@
 package fork
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/ethereum/go-ethereum/common"
@@ -50,24 +51,30 @@ func (env *environment) foreignFrame(f *Frame, code []byte) string {
 		return fmt.Sprintf("it calls %s, a precompile that only this chain's nodes have", f.To)
 	case len(code) > 1 && code[0] == 0xef && !delegates:
 		return fmt.Sprintf("the code at %s is not EVM bytecode (Stylus or EOF)", f.To)
-	case hitUnknownOpcode(f):
-		return fmt.Sprintf("the code at %s uses an instruction that is unknown under the rules we applied", f.To)
 	default:
 		return ""
 	}
 }
 
-func hitUnknownOpcode(f *Frame) bool {
-	return strings.HasPrefix(f.Error, "invalid opcode") && !strings.HasSuffix(f.Error, "INVALID")
-}
-
-// haltsAlike reports whether the node, too, fails at an instruction that we do not know. Our run
-// is then right, and the fuller of the two.
-func haltsAlike(local, node *Result) bool {
-	ours, theirs := local.Txs[len(local.Txs)-1], node.Txs[len(node.Txs)-1]
-	isEVM := !bytes.HasPrefix(local.Code[ours.Root.To], []byte{0xef})
-	return len(local.Txs) == len(node.Txs) && isEVM && hitUnknownOpcode(ours.Root) &&
-		strings.Contains(strings.ToLower(theirs.Root.Error), "opcode")
+// foreignInstruction returns a reason if the run met an instruction that our rules lack, unless
+// the node says that it lacks it too. The instruction is then merely invalid, and our run right.
+func (sim *simulation) foreignInstruction(ctx context.Context, a *attempt) (reason string, err error) {
+	opcodes := slices.Sorted(maps.Keys(a.after.undefined))
+	requests := make([]chain.Request, len(opcodes))
+	for i, op := range opcodes {
+		requests[i] = optional(nil, "eth_call", chain.CallArgs{From: readerAddress(), Data: []byte{byte(op)}}, chain.AtNumber(sim.at.Number))
+	}
+	if err := sim.client.Batch(ctx, requests); err != nil {
+		return "", err
+	}
+	for i, request := range requests {
+		halt, halted := errors.AsType[*chain.RevertError](request.Err)
+		if !halted || !slices.ContainsFunc([]string{"opcode", "instruction", "notactivated"},
+			func(word string) bool { return strings.Contains(strings.ToLower(halt.Message), word) }) {
+			return fmt.Sprintf("the code at %s uses an instruction that is unknown under the rules we applied", a.after.undefined[opcodes[i]]), nil
+		}
+	}
+	return "", nil
 }
 
 // crossCheck compares a local result with the node's estimate, on chains that price gas their own

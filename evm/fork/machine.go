@@ -40,10 +40,12 @@ type machine struct {
 	gasUsed  uint64
 	// ran marks the instructions that were executed.
 	ran [256]bool
+	// undefined has the address of code that met an instruction which our rules lack, by instruction.
+	undefined map[vm.OpCode]common.Address
 }
 
 func newMachine(ctx context.Context, env *environment, source func(key) fact, s steering, t *turn) *machine {
-	return &machine{view: newView(env, source), ctx: ctx, steering: s, turn: t}
+	return &machine{view: newView(env, source), ctx: ctx, steering: s, turn: t, undefined: map[vm.OpCode]common.Address{}}
 }
 
 // withEVM runs body on a fresh EVM.
@@ -88,6 +90,11 @@ func (m *machine) withEVM(price *big.Int, body func(*vm.EVM)) {
 		}
 	}
 	if tracesCalls {
+		hooks.OnFault = func(_ uint64, op byte, _, _ uint64, scope tracing.OpContext, _ int, err error) {
+			if _, ok := errors.AsType[*vm.ErrInvalidOpCode](err); ok && vm.OpCode(op) != vm.INVALID {
+				m.undefined[vm.OpCode(op)] = scope.Address()
+			}
+		}
 		hooks.OnExit = func(_ int, output []byte, gasUsed uint64, err error, failed bool) {
 			r.exit(output, gasUsed, err, failed)
 		}

@@ -151,3 +151,29 @@ func TestOldRulesAreFoundByTheReceipt(t *testing.T) {
 		t.Errorf("got %s, %q", got.Source, got.Unknown)
 	}
 }
+
+func TestAnAgreeingRunStandsIfTheRestOfTheBlockCannotBeRun(t *testing.T) {
+	l := newLab(t, "--order", "fifo")
+	other := *l
+	other.address = l.Deploy(t, l.code)
+	hashes := l.mineTogether(t, from(bob, other.message(t, bump)), l.message(t, bump))
+	g := newGateway(t, l.URL, plainly(func(c rpcCall, _ func() any) (any, string) {
+		if len(c.Params) > 2 && c.Method == "eth_call" || c.Method == "eth_getCode" && c.Params[0] == strings.ToLower(other.address.Hex()) {
+			return nil, "not supported"
+		}
+		return nil, ""
+	}))
+	doubting := fork.Options{EventsTellAll: func(*fork.Result) bool { return false }}
+	got, err := fork.Replay(t.Context(), connect(t, g.url), hashes[1], doubting)
+	if err != nil || got.Source != fork.Local || !got.Unconfirmed || !says(got.Result, "may be off") {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestAnUnusualEventOfAContractThatWeUseIsRunFirst(t *testing.T) {
+	l := newLab(t, "--order", "fifo")
+	hashes := l.mineTogether(t, from(bob, l.message(t, bump)), l.message(t, "hand(address)", carol))
+	if got := replay(t, newGateway(t, l.URL, plainly(nil)).url, hashes[1]); got.Txs[0].Reads[0].Value.Big().Int64() != 1 {
+		t.Errorf("got %v, %q", got.Txs[0].Reads, got.Unknown)
+	}
+}

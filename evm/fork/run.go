@@ -49,7 +49,9 @@ func Run(ctx context.Context, client *chain.Client, messages []Message, options 
 		if err != nil {
 			return nil, err
 		}
-		result.Header, result.GasPrice = sim.at, sim.price
+		if result.Header, result.GasPrice = sim.at, sim.price; sim.lacksTip {
+			result.Unknown = append(result.Unknown, "The node gave no gas price, so the fee is at the base fee, with no tip.")
+		}
 		return result, nil
 	})
 }
@@ -62,6 +64,7 @@ type simulation struct {
 	price    *big.Int
 	// blockMined is set when the block that the messages run in has been mined.
 	blockMined bool
+	lacksTip   bool
 }
 
 // open learns the block and its rules. The same round trip brings first guesses at the state;
@@ -115,7 +118,7 @@ func (sim *simulation) open(ctx context.Context) error {
 	}
 	next.Time = cmp.Or(sim.options.Time, next.Time) + sim.options.Later
 	sim.pin(head, newEnvironment(c, next, probe.rules(c, &head)))
-	sim.blockMined = following != nil
+	sim.blockMined, sim.lacksTip = following != nil, block.IsLatest() && price == nil && next.BaseFee != nil
 	sim.overlay.override(sim.options.Overrides)
 	if sim.price = cmp.Or(price.Big(), next.BaseFee); next.BaseFee != nil && sim.price.Cmp(next.BaseFee) < 0 {
 		sim.price = next.BaseFee
@@ -183,11 +186,14 @@ func (sim *simulation) run(ctx context.Context) (*Result, error) {
 	}
 	a, err := sim.settle(ctx, p)
 	if err == nil {
-		if reason := sim.env.foreign(a); reason != "" {
-			answer, err := sim.askNode(ctx, reason, true)
-			if err != nil || !haltsAlike(a.result, answer) {
-				return answer, err
+		reason := sim.env.foreign(a)
+		if reason == "" {
+			if reason, err = sim.foreignInstruction(ctx, a); err != nil {
+				return nil, err
 			}
+		}
+		if reason != "" {
+			return sim.askNode(ctx, reason, true)
 		}
 		if sim.options.EstimateGas {
 			a, err = sim.estimate(ctx, p, a)

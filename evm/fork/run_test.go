@@ -5,6 +5,7 @@ import (
 	"math/big"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/ethereum/go-ethereum/common"
@@ -273,5 +274,23 @@ func TestManySlotsOnANodeWithAGasCap(t *testing.T) {
 	got := run(t, g.url, fork.Options{}, m)
 	if mined := l.Send(t, transaction(m)); got.Txs[0].GasUsed != uint64(mined.GasUsed) || len(got.Storage) != 300 {
 		t.Errorf("got %d gas and %d changes; mined %d gas", got.Txs[0].GasUsed, len(got.Storage), mined.GasUsed)
+	}
+}
+
+func TestTheGasPriceIsAskedForAgainOrSaidToBeMissing(t *testing.T) {
+	l := newLab(t)
+	var price chain.Quantity
+	l.Call(t, &price, "eth_gasPrice")
+	for failures, recovers := range map[int64]bool{2: true, 99: false} {
+		var asked atomic.Int64
+		g := newGateway(t, l.URL, plainly(func(c rpcCall, _ func() any) (any, string) {
+			if c.Method == "eth_gasPrice" && asked.Add(1) <= failures {
+				return nil, "internal error"
+			}
+			return nil, ""
+		}))
+		if got := run(t, g.url, fork.Options{}, l.message(t, bump)); (got.GasPrice.Cmp(price.Big()) == 0) != recovers || says(got, "no tip") == recovers {
+			t.Errorf("after %d failures: got %s, %q", failures, got.GasPrice, got.Unknown)
+		}
 	}
 }

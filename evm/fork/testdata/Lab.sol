@@ -8,10 +8,16 @@ contract Lab {
 
     event Counted(uint256 count);
     event Tried(bool ok);
+    event Transfer(address indexed from, address indexed to, uint256 value);
 
     function set(uint256 value) external { count = value; }
 
     function bump() external { emit Counted(++count); }
+
+    function hand(address to) external returns (uint256) {
+        emit Transfer(msg.sender, to, 1);
+        return count;
+    }
 
     function below(uint256 limit) external view { require(count < limit, "too high"); }
 
