@@ -50,7 +50,9 @@ type scanner struct {
 	anyContract bool
 	// first and reached are the ends of what this page searched.
 	first, reached uint64
-	done           bool
+	// head is the latest block when the search began. It is 0 on later pages.
+	head uint64
+	done bool
 	// stopped says why the search ended early, if the node was the cause.
 	stopped string
 }
@@ -87,6 +89,7 @@ func (s *scanner) start(ctx context.Context, chainID uint64, q Query) error {
 			return request.Err
 		}
 	}
+	s.head = headers[0].Number
 	from, to := headers[1].Number, min(headers[2].Number, headers[0].Number)
 	if from == math.MaxUint64 {
 		from = headers[0].Number
@@ -123,7 +126,7 @@ func (s *scanner) scan(ctx context.Context, limit int) ([]chain.Log, error) {
 		windows, requests := s.plan(min(batch, maxRequests-spent))
 		spent += len(requests)
 		progress.Report(ctx, spent, maxRequests, fmt.Sprintf("searching from block %d", s.Next))
-		if err := s.client.Batch(ctx, requests); err != nil {
+		if err := s.fetch(ctx, windows, requests); err != nil {
 			return nil, err
 		}
 		found := len(logs)
@@ -162,10 +165,8 @@ func (s *scanner) plan(count int) ([]*window, []chain.Request) {
 	for near := s.Next; len(windows) < count; {
 		w := &window{near: near, far: s.step(near, s.Window-1)}
 		windows = append(windows, w)
-		query := map[string]any{"topics": s.topics, "fromBlock": hexutil.Uint64(min(w.near, w.far)), "toBlock": hexutil.Uint64(max(w.near, w.far))}
-		if !s.anyContract {
-			query["address"] = s.address
-		}
+		query := s.query()
+		query["fromBlock"], query["toBlock"] = hexutil.Uint64(min(w.near, w.far)), hexutil.Uint64(max(w.near, w.far))
 		requests = append(requests, chain.NewRequest(&w.logs, "eth_getLogs", query))
 		if w.far == s.Last {
 			break
@@ -173,6 +174,15 @@ func (s *scanner) plan(count int) ([]*window, []chain.Request) {
 		near = s.step(w.far, 1)
 	}
 	return windows, requests
+}
+
+// query is the filter for eth_getLogs, less its blocks.
+func (s *scanner) query() map[string]any {
+	query := map[string]any{"topics": s.topics}
+	if !s.anyContract {
+		query["address"] = s.address
+	}
+	return query
 }
 
 // take moves the cursor past a window, and returns its logs that are new, in the search's order.
