@@ -96,7 +96,11 @@ func (a Asset) unit(symbol string) (abi.Unit, error) {
 	case a.Unit != nil && (strings.EqualFold(symbol, a.Unit.Symbol) || a.isListedAs(symbol)):
 		return *a.Unit, nil
 	case a.Unit != nil:
-		return abi.Unit{}, fault.New(fault.InvalidInput, "Write it in that token's unit or in base units, or correct the token.",
+		next := fmt.Sprintf("If that token is meant, write the amount as in %s, or in base units. If not, correct the token.", text.Quote("1.5 "+a.symbol, 44))
+		if _, err := coinUnit(a.on, symbol); err == nil {
+			next += fmt.Sprintf(" %s itself is not a token: it is sent as value.", a.on.Coin.Symbol)
+		}
+		return abi.Unit{}, fault.New(fault.InvalidInput, next,
 			"this amount counts the token %s, whose unit is %s (%d decimals), not %s", a.Address, text.Quote(a.symbol, 40), a.Unit.Decimals, given)
 	case a.decimals == nil:
 		return abi.Unit{}, fault.New(fault.InvalidInput, "Give base units; if the decimals are unknown, ask the user.",

@@ -69,8 +69,8 @@ func (b *Builder) Encode(ctx context.Context, client *chain.Client, spec Spec) (
 
 func (s *session) buildRecent(spec Spec) (*Call, error) {
 	c, err := s.with(recent).build(spec)
-	if fault.Is(err, fault.UnknownFunction) && s.block.IsLatest() {
-		return s.with(fresh).build(spec) // an upgrade may just have added it
+	if (fault.Is(err, fault.UnknownFunction) || fault.Is(err, fault.InvalidInput)) && s.block.IsLatest() {
+		return s.with(fresh).build(spec) // an upgrade may just have added or changed the function
 	}
 	return c, err
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/chaintool-go/chaintool/evm/abi"
 	"github.com/chaintool-go/chaintool/evm/chain"
+	"github.com/chaintool-go/chaintool/evm/signatures"
 	"github.com/chaintool-go/chaintool/fault"
 	"github.com/chaintool-go/chaintool/internal/text"
 )
@@ -36,7 +37,7 @@ func (r *Reading) decode() {
 	switch {
 	case fits:
 		r.Values = abi.Values(f.Outputs, values)
-		if f.Guessed && f.Name == "" && len(values) > 0 {
+		if f.Guessed && len(values) > 0 && !hasUsualOutputs(f.Entry) {
 			r.Notes = append(r.Notes, "The return types are inferred from bytecode.")
 		}
 	case len(r.Output) == 0:
@@ -50,6 +51,13 @@ func (r *Reading) decode() {
 	if !f.Guessed && !f.ReadOnly() && f.StateMutability != "" && f.Source != SourceSignature {
 		r.Notes = append(r.Notes, "The function can change state. It was only tried, and nothing was sent.")
 	}
+}
+
+// hasUsualOutputs reports whether other contracts declare the function with the same return types.
+func hasUsualOutputs(e abi.Entry) bool {
+	return slices.ContainsFunc(signatures.Functions(e.Selector()), func(usual abi.Entry) bool {
+		return usual.Name == e.Name && abi.Types(usual.Outputs) == abi.Types(e.Outputs)
+	})
 }
 
 const vyperPadding = 4096

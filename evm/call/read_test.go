@@ -60,6 +60,11 @@ func TestRead(t *testing.T) {
 	if r := l.read(l.recovered, to(l.deploy("Token", "USDC", 2), "totalSupply"), ReadOptions{}); r.Values[0].Formatted != "" || !strings.Contains(r.Notes[0], "Look-alike") {
 		t.Errorf("a look-alike's balance: %+v %q", r.Values, r.Notes)
 	}
+	for spec, marked := range map[*Spec]bool{{To: reads, Fn: "qzxvPlus", Args: []string{"1"}}: true, {To: l.usdc, Fn: "decimals"}: false} {
+		if r := l.read(l.recovered, *spec, ReadOptions{}); strings.Contains(fmt.Sprint(r.Notes), "inferred") != marked {
+			t.Errorf("only return types that bytecode alone vouches for are marked: %s has %q", spec.Fn, r.Notes)
+		}
+	}
 	bare := to(l.deploy("NoDecimals"), "approve(address,uint256) returns (bool)", bob, "1")
 	if r := l.read(l.recovered, bare, ReadOptions{}); r.Values == nil || len(r.Values) > 0 || !strings.Contains(r.Notes[0], "no data") {
 		t.Errorf("no return value: %+v %q", r.Values, r.Notes)

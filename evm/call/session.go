@@ -79,6 +79,8 @@ func (s *session) contract(address common.Address) (*resolve.Contract, error) {
 				return c, nil
 			}
 			return nil, errNotRecalled
+		case s.freshness == recent && s.block.IsLatest() && s.reading:
+			return s.resolver.Routed(s.ctx, s.client, address)
 		case s.freshness == recent && s.block.IsLatest():
 			return s.resolver.Recent(s.ctx, s.client, address)
 		default:

@@ -24,7 +24,7 @@ func TestATransferTakesOnlyItsTokensUnit(t *testing.T) {
 				l.refuses(b, to(l.usdc, fn, bob, amount), otherUnit)
 			}
 			l.refuses(b, to(own, fn, bob, "1 USDC"), otherUnit)
-			l.refuses(b, to(l.weth, fn, bob, "1 ether"), otherUnit)
+			l.refuses(b, to(l.weth, fn, bob, "1 ether"), `as in "1.5 WETH"`)
 			l.refuses(b, to(l.usdc, fn, bob, "1.5"), "no unit")
 			l.refuses(b, to(l.usdc, fn, bob, "0.0000001 USDC"), "finer than its unit")
 		}

@@ -97,6 +97,8 @@ const (
 	KindEIP897           = "eip897"
 	KindPolygon          = "polygon-pos"
 	KindSequence         = "sequence"
+	// KindRouter chooses its target by selector, and does not list them.
+	KindRouter = "custom-router"
 	// KindCustom delegates in a way that has no name; KindForwarder does so with a plain call.
 	KindCustom    = "custom"
 	KindForwarder = "custom-forwarder"

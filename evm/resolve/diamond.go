@@ -15,6 +15,8 @@ const (
 	// provenRoutes is how many of a diamond's selectors are tried in the EVM, if it has no more
 	// facets than that. Each costs a storage read in every resolution.
 	provenRoutes = 48
+	// maxGuessedRoutes bounds the selectors that are tried on a router that lists none.
+	maxGuessedRoutes = 128
 )
 
 // facet is code and the selectors that are routed to it.
@@ -37,12 +39,15 @@ func (s *survey) followSelectors(p *probe) {
 	if !bySelector && !mentions(router.code, selFacets) {
 		return
 	}
-	facets := s.prove(s.askLoupe(), p.From)
-	if len(facets) == 0 {
-		if bySelector {
-			s.open = true
-			s.note("It looks up other selectors one by one and does not list them, so functions may be missing. A whole signature still works.")
+	kind, facets := KindDiamond, s.prove(s.askLoupe(), p.From)
+	if len(facets) == 0 && bySelector {
+		s.open = true
+		s.note("It looks up other selectors one by one and does not list them, so functions may be missing. A whole signature still works.")
+		if _, asked := s.peek(callOf(s.address, selFacets[:])); asked {
+			kind, facets = KindRouter, s.guessFacets(p.From, router.storage)
 		}
+	}
+	if len(facets) == 0 {
 		return
 	}
 	s.layers[at].forwards = true
@@ -58,7 +63,7 @@ func (s *survey) followSelectors(p *probe) {
 			l.serves[selector] = true
 		}
 		layers = append(layers, l)
-		s.hops = append(s.hops, Hop{Kind: KindDiamond, Address: router.address, Target: f.address})
+		s.hops = append(s.hops, Hop{Kind: kind, Address: router.address, Target: f.address})
 	}
 	s.layers = slices.Insert(s.layers, at+1, layers...)
 }
@@ -148,14 +153,38 @@ func (s *survey) prove(claimed []facet, caller common.Address) []facet {
 	return facets
 }
 
-// routeOf returns the first new code to which a selector is forwarded, or zero.
-func (s *survey) routeOf(caller common.Address, selector [4]byte, stubs []common.Address) common.Address {
+// guessFacets finds the code to which a few common selectors are routed, and tries the rest of that code's functions.
+func (s *survey) guessFacets(caller, storage common.Address) (facets []facet) {
+	tried := 0
+	for _, seed := range [][4]byte{selTransfer, selBalanceOf, selSymbol, selName, selOwner, selSupportsInterface} {
+		f := facet{address: s.routeOf(caller, seed, nil), selectors: [][4]byte{seed}}
+		if reserved(f.address) || slices.ContainsFunc(facets, func(known facet) bool { return known.address == f.address }) {
+			continue
+		}
+		if l, _ := s.load(f.address, storage); len(l.code) > 0 {
+			for _, own := range s.recover(l.hash, l.code).Functions {
+				if tried++; tried <= maxGuessedRoutes && s.routeOf(caller, own.Selector, []common.Address{f.address}) == f.address {
+					f.selectors = append(f.selectors, own.Selector)
+				}
+			}
+		}
+		facets = append(facets, f)
+	}
+	return facets
+}
+
+// routeOf returns the first new code to which a selector is forwarded, or zero. That code is not
+// run, so the result does not depend on the state that it reads.
+func (s *survey) routeOf(caller common.Address, selector [4]byte, stubs []common.Address) (target common.Address) {
 	p := s.run(caller, selector, stubs...)
-	s.rely(p)
-	for f := p.forward(p.Root); f != nil; f = p.forward(f) {
+	for f := p.forward(p.Root); f != nil && reserved(target); f = p.forward(f) {
 		if !s.isLayer(f.To) {
-			return f.To
+			target = f.To
 		}
 	}
-	return common.Address{}
+	if !reserved(target) && !slices.Contains(stubs, target) {
+		p = s.run(caller, selector, target)
+	}
+	s.rely(p)
+	return target
 }

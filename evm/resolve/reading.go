@@ -59,6 +59,18 @@ func (last *reading) standsIn() bool {
 	return last.contract != nil && time.Since(last.taken) < maxStandIn && !last.fresh.Allow()
 }
 
+// sameRoute asks again for the storage on which the reading depended.
+func (last *reading) sameRoute(ctx context.Context, req request, s *state) bool {
+	route := &reading{}
+	var questions []question
+	for _, f := range last.Facts {
+		if f.Method == getStorage && !f.Detail {
+			route.Facts, questions = append(route.Facts, f), append(questions, f.question)
+		}
+	}
+	return len(questions) == 0 || s.fetch(ctx, req, questions, nil) == nil && route.confirmed(s, false)
+}
+
 // lastReading looks on the client's chain or, before the node has named its chain, on the one
 // where the address was last seen.
 func (r *Resolver) lastReading(ctx context.Context, client *chain.Client, address common.Address) *reading {

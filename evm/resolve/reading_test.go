@@ -12,6 +12,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
@@ -178,19 +179,11 @@ func TestConcurrentRequestsShareTheWork(t *testing.T) {
 	}))
 	sourcify := newFakeSource(t)
 	r := offline(Options{SourcifyURL: sourcify.URL})
-	callers := func() int {
-		r.resolving.mu.Lock()
-		defer r.resolving.mu.Unlock()
-		for _, f := range r.resolving.running {
-			return f.callers
-		}
-		return 0
-	}
 
 	// The caller that began the work leaves, and the others still get their answer.
 	impatient, leave := context.WithCancel(t.Context())
 	left := start(func() (*Contract, error) { return r.Resolve(impatient, client, coin, chain.BlockRef{}) })
-	eventually(t, func() bool { return callers() == 1 })
+	eventually(t, func() bool { return callersOf(r) == 1 })
 	var wg sync.WaitGroup
 	for range 20 {
 		wg.Go(func() {
@@ -199,7 +192,7 @@ func TestConcurrentRequestsShareTheWork(t *testing.T) {
 			}
 		})
 	}
-	eventually(t, func() bool { return callers() == 21 })
+	eventually(t, func() bool { return callersOf(r) == 21 })
 	leave()
 	if _, err := left.wait(t.Context()); !fault.Is(err, fault.Canceled) {
 		t.Errorf("the caller that left got %v", err)
@@ -209,6 +202,45 @@ func TestConcurrentRequestsShareTheWork(t *testing.T) {
 	if downloads.Load() != 1 || sourcify.asked() != 1 {
 		t.Errorf("%d downloads and %d questions to the source", downloads.Load(), sourcify.asked())
 	}
+}
+
+func TestALateRequestDoesNotInheritAnOldTarget(t *testing.T) {
+	t.Parallel()
+	l := newLab(t)
+	coin, counter := l.deploy("Coin"), l.deploy("Counter")
+	proxy := l.proxyTo(coin)
+	reached, release := make(chan struct{}), make(chan struct{})
+	reach := sync.OnceFunc(func() { close(reached) })
+	slow := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		if strings.HasSuffix(req.URL.Path, coin.Hex()) {
+			reach()
+			<-release
+		}
+		_, _ = io.WriteString(w, `{"match":null}`)
+	}))
+	defer slow.Close()
+	r := offline(Options{SourcifyURL: slow.URL})
+	resolve := func() (*Contract, error) { return r.Resolve(t.Context(), l.client, proxy, chain.BlockRef{}) }
+
+	start(resolve)
+	<-reached
+	l.setSlot(proxy, slotImplementation, counter)
+	time.Sleep(2 * simultaneous)
+	late := start(resolve)
+	eventually(t, func() bool { return late.finished() || callersOf(r) == 2 })
+	close(release)
+	if c := must(late.wait(t.Context())); c.Proxy[0].Target != counter {
+		t.Errorf("a request made after the upgrade got %+v", c.Proxy)
+	}
+}
+
+func callersOf(r *Resolver) int {
+	r.resolving.mu.Lock()
+	defer r.resolving.mu.Unlock()
+	for _, f := range r.resolving.running {
+		return f.callers
+	}
+	return 0
 }
 
 func TestRecentIsFreshUnlessInDemand(t *testing.T) {
@@ -232,5 +264,9 @@ func TestRecentIsFreshUnlessInDemand(t *testing.T) {
 		t.Errorf("%d reads for %d requests", reads.Load(), requests)
 	}
 	l.setSlot(proxy, slotImplementation, targets[0])
-	eventually(t, func() bool { return must(r.Recent(t.Context(), client, proxy)).Proxy[0].Target == targets[0] })
+	if c := must(r.Routed(t.Context(), client, proxy)); c.Proxy[0].Target != targets[0] {
+		t.Error("a read in the burst got the old target")
+	}
+	l.setSlot(proxy, slotImplementation, targets[1])
+	eventually(t, func() bool { return must(r.Recent(t.Context(), client, proxy)).Proxy[0].Target == targets[1] })
 }

@@ -22,6 +22,8 @@ const (
 	memoSize = 512
 	// codePatience is how long [Resolver.Code] waits for sources.
 	codePatience = 8 * time.Second
+	// simultaneous is how far apart two requests may be, and still share one look at the chain.
+	simultaneous = 20 * time.Millisecond
 )
 
 // Options configure a [Resolver]. The zero value asks the public sources and caches in memory.
@@ -60,7 +62,7 @@ type Resolver struct {
 	// learned counts newly verified code, each piece of which may make other results better.
 	learned atomic.Uint64
 
-	resolving  flights[request, *Contract]
+	resolving  flights[request, resolution]
 	describing flights[codeKey, *description]
 }
 
@@ -112,20 +114,58 @@ func (r *Resolver) Interface(ctx context.Context, client *chain.Client, address 
 	return r.shared(ctx, request{client, address, block, false})
 }
 
+// resolution is the outcome of shared work, and when that work began.
+type resolution struct {
+	contract *Contract
+	err      error
+	began    time.Time
+}
+
+// shared joins any equal request that is under way. If that read the chain before this one was
+// made, it may have missed an upgrade, so those who came late share one more, now warm, resolution.
 func (r *Resolver) shared(ctx context.Context, req request) (*Contract, error) {
-	return r.resolving.do(ctx, req, func(ctx context.Context) (*Contract, error) { return r.resolve(ctx, req) })
+	for asked := time.Now(); ; {
+		got, err := r.resolving.do(ctx, req, func(ctx context.Context) (resolution, error) {
+			got := resolution{began: time.Now()}
+			got.contract, got.err = r.resolve(ctx, req)
+			return got, nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		if outage := got.err != nil && !fault.Is(got.err, fault.NoContract); outage || asked.Sub(got.began) <= simultaneous {
+			return got.contract, got.err
+		}
+	}
 }
 
 // Recent is [Resolver.Interface] at the latest block, for callers under load. While a contract is
 // asked for more than ten times a second, it reads the chain ten times a second and gives the
 // others the last result.
 func (r *Resolver) Recent(ctx context.Context, client *chain.Client, address common.Address) (*Contract, error) {
-	if on, ok := client.Known(); ok {
-		if last, ok := r.readings.Get(contractKey{on.ID, address}); ok && last.standsIn() {
-			return last.contract, nil
-		}
+	if last := r.standIn(client, address); last != nil {
+		return last.contract, nil
 	}
 	return r.Interface(ctx, client, address, chain.BlockRef{})
+}
+
+// Routed is [Resolver.Recent], but it gives the last result only after checking the slots that
+// decide where a proxy sends its calls. So what a call returns is never read with a former target's ABI.
+func (r *Resolver) Routed(ctx context.Context, client *chain.Client, address common.Address) (*Contract, error) {
+	req := request{client: client, address: address}
+	if last := r.standIn(client, address); last != nil && last.sameRoute(ctx, req, r.newState(ctx)) {
+		return last.contract, nil
+	}
+	return r.shared(ctx, req)
+}
+
+func (r *Resolver) standIn(client *chain.Client, address common.Address) *reading {
+	if on, ok := client.Known(); ok {
+		if last, ok := r.readings.Get(contractKey{on.ID, address}); ok && last.standsIn() {
+			return last
+		}
+	}
+	return nil
 }
 
 // Recall returns the contract as it was last resolved, by any process that shares the store, or

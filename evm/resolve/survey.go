@@ -32,6 +32,7 @@ type survey struct {
 	*state
 	chainID uint64
 	address common.Address
+	recover func(hash common.Hash, code []byte) *recovery
 
 	// layers lists the code in the order in which a call meets it.
 	layers []layer
@@ -50,7 +51,7 @@ type survey struct {
 
 func (r *Resolver) survey(st *state, chainID uint64, address common.Address, detailed bool) *survey {
 	st.restart()
-	s := &survey{state: st, chainID: chainID, address: address}
+	s := &survey{state: st, chainID: chainID, address: address, recover: r.recover}
 	if root, known := s.load(address, address); known && len(root.code) > 0 {
 		s.layers = []layer{root}
 		if r.recover(root.hash, root.code).refusal != nil {

@@ -119,7 +119,8 @@ func TestEveryKindOfProxy(t *testing.T) {
 	if c := l.resolve(r, l.proxyTo(l.deploy("UnguardedCoin"))); !hasNote(c, "anyone may be able to replace") {
 		t.Errorf("an unguarded upgrade: %q", c.Notes)
 	}
-	if c := l.resolve(r, l.deploy("BySelector", directory)); !c.Partial || c.Token == nil || !hasNote(c, "functions may be missing") {
+	if c := l.resolve(r, l.deploy("BySelector", directory)); !c.Partial || c.Token == nil || !hasNote(c, "functions may be missing") ||
+		len(c.Proxy) != 1 || c.Proxy[0].Kind != KindRouter || !offers(c, "decimals()") || offers(c, transfer) {
 		t.Errorf("a router without a loupe: %+v", c)
 	}
 	for name, address := range map[string]common.Address{

@@ -10,6 +10,8 @@ var (
 	selOwner               = [4]byte{0x8d, 0xa5, 0xcb, 0x5b} // owner()
 	selAdmin               = [4]byte{0xf8, 0x51, 0xa4, 0x40} // admin()
 	selTransfer            = [4]byte{0xa9, 0x05, 0x9c, 0xbb} // transfer(address,uint256)
+	selBalanceOf           = [4]byte{0x70, 0xa0, 0x82, 0x31} // balanceOf(address)
+	selSupportsInterface   = [4]byte{0x01, 0xff, 0xc9, 0xa7} // supportsInterface(bytes4)
 	selImplementation      = [4]byte{0x5c, 0x60, 0xda, 0x1b} // implementation()
 	selChildImplementation = [4]byte{0xda, 0x52, 0x57, 0x16} // childImplementation()
 	selMasterCopy          = [4]byte{0xa6, 0x19, 0x48, 0x6e} // masterCopy()

@@ -98,6 +98,9 @@ func keepSeen(usual, recovered []abi.Param) []abi.Param {
 		if isArray || usuallyArray || isDynamic(p) || p.Components != nil || usual[i].Components != nil {
 			continue
 		}
+		if p.Type == "address" && usual[i].Type == "uint160" || p.Type == "uint160" && usual[i].Type == "address" {
+			continue // the code cannot tell them apart
+		}
 		if !isWhole(p.Type) || !isWhole(usual[i].Type) && usual[i].Type != "address" {
 			usual[i].Type = p.Type
 		}

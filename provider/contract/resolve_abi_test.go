@@ -45,8 +45,11 @@ func TestRealContractsOfferAllTheirFunctions(t *testing.T) {
 	for name, address := range w.Addresses {
 		out := run[*ResolveOutput](t, kit, "resolve_abi", input{"address": address.Hex()})
 		for _, e := range functionsOf(w, name) {
-			if !slices.ContainsFunc(out.Functions, func(f Entry) bool { return f.Selector == fmt.Sprintf("%#x", e.Selector()) }) {
+			i := slices.IndexFunc(out.Functions, func(f Entry) bool { return f.Selector == fmt.Sprintf("%#x", e.Selector()) })
+			if i < 0 {
 				t.Errorf("%s lacks %s", name, e.Canonical())
+			} else if got := abi.MustParse(out.Functions[i].Signature); abi.Types(got.Outputs) != abi.Types(e.Outputs) {
+				t.Errorf("%s: %s is listed as %s", name, e, got)
 			}
 		}
 		kind := ""

@@ -158,7 +158,7 @@ contract Directory {
     function getAddress(string memory entry) external view returns (address) { return entries[keccak256(bytes(entry))]; }
     function getApp(bytes32, bytes32 id) external view returns (address) { return entries[id]; }
     function getImplementation(bytes4 selector) external view returns (address) {
-        return selector == Coin.symbol.selector ? entries[keccak256("Coin")] : address(0);
+        return selector == Coin.symbol.selector || selector == Coin.decimals.selector ? entries[keccak256("Coin")] : address(0);
     }
 }
 
