@@ -85,7 +85,7 @@ func TestEveryFaceGivesTheSameRegistry(t *testing.T) {
 }
 
 // volatile matches what differs from call to call: links, record ids and times.
-var volatile = regexp.MustCompile(`http://127\.0\.0\.1:\d+/sign#[\w.~-]+|"(id|time|expires|createdAt|note)":("[^"]*"|\d+),?`)
+var volatile = regexp.MustCompile(`http://127\.0\.0\.1:\d+/sign#[\w.~-]+|"(id|link|time|expires|createdAt|note)":("[^"]*"|\d+),?`)
 
 // canonical sorts an answer's keys and drops what is volatile.
 func canonical(t *testing.T, answer []byte) string {
