@@ -102,7 +102,10 @@ func (s *session) consulted(address common.Address) *resolve.Contract {
 type onceMap[K comparable, V any] struct{ entries sync.Map }
 
 func (m *onceMap[K, V]) get(key K, compute func() (V, error)) (V, error) {
-	once, _ := m.entries.LoadOrStore(key, sync.OnceValues(compute))
+	once, ok := m.entries.Load(key)
+	if !ok {
+		once, _ = m.entries.LoadOrStore(key, sync.OnceValues(compute))
+	}
 	return once.(func() (V, error))()
 }
 
