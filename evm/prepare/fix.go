@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
-	"github.com/ethereum/go-ethereum/common/math"
 
 	"github.com/chaintool-go/chaintool/evm/call"
 	"github.com/chaintool-go/chaintool/evm/explain"
@@ -22,8 +21,8 @@ type need struct {
 	grant
 	// reset is set for a token that refuses to change an allowance except from zero.
 	reset bool
-	// unsized is set while the amount is a guess: the contract looked at its allowance and gave up
-	// before it said how much it wanted.
+	// unsized is set while the amount is the largest there is, in order to learn how much is drawn:
+	// the contract gave up after a look at its allowance, or it draws on it again and again.
 	unsized bool
 }
 
@@ -145,11 +144,13 @@ func (f *fixer) learn(root *fork.Frame) bool {
 		case i < 0 && u.refused:
 			f.needs = append(f.needs, &need{grant: grant{permission: u.permission, amount: u.pulled}})
 		case i < 0 && u.pulled == nil && !anyRefused && unsuccessful(root):
-			f.needs = append(f.needs, &need{grant: grant{permission: u.permission, amount: math.MaxBig256}, unsized: true})
+			f.needs = append(f.needs, &need{grant: grant{permission: u.permission, amount: u.largest()}, unsized: true})
 		case i < 0 || u.pulled == nil || u.pulled.Cmp(f.needs[i].amount) == 0 && !f.needs[i].unsized:
 			continue
-		case !unsuccessful(root) || u.refused && u.pulled.Cmp(f.needs[i].amount) > 0:
+		case !unsuccessful(root):
 			f.needs[i].amount, f.needs[i].unsized = u.pulled, false
+		case u.refused && u.pulled.Cmp(f.needs[i].amount) > 0:
+			f.needs[i].amount, f.needs[i].unsized = u.largest(), true
 		default:
 			continue
 		}
@@ -189,7 +190,7 @@ func (f *fixer) uses(root *fork.Frame) []*use {
 		return true
 	})
 	return slices.DeleteFunc(uses, func(u *use) bool {
-		return u.pulled != nil && (u.pulled.BitLen() > 256 || u.inPermit2 && u.pulled.BitLen() > 160)
+		return u.pulled != nil && u.pulled.Cmp(u.largest()) > 0
 	})
 }
 

@@ -59,6 +59,14 @@ type permission struct {
 	inPermit2      bool
 }
 
+// largest returns the most that the permission can be given for.
+func (p permission) largest() *big.Int {
+	if p.inPermit2 {
+		return common.MaxAddress.Big()
+	}
+	return common.MaxHash.Big()
+}
+
 // grant is a permission with its extent.
 type grant struct {
 	permission

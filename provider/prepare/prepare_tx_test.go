@@ -184,12 +184,13 @@ func TestFixProposesTheExactApproval(t *testing.T) {
 		in   input
 		want []string
 	}{
-		"one pull":  {take("take(address,uint256)", w.usd6, 70), []string{step(w.usd6, taker, 70)}},
-		"two pulls": {take("takeTwice(address,uint256)", w.usd6, 70), []string{step(w.usd6, taker, 141)}},
-		"a look":    {take("lookThenTake(address,uint256)", w.usd6, 70), []string{step(w.usd6, taker, 70)}},
-		"an NFT":    {take("takeNFT(address,uint256)", nft, 1), []string{step(nft, taker, 1)}},
-		"a reset":   {with(take("take(address,uint256)", strict, 70), "from", deployer), []string{step(strict, taker, 0), step(strict, taker, 70)}},
-		"Permit2":   {take("takeByPermit2(address,uint160)", w.usd6, 70), []string{step(permit2, w.usd6, taker, 70), step(w.usd6, permit2, 70)}},
+		"one pull":   {take("take(address,uint256)", w.usd6, 70), []string{step(w.usd6, taker, 70)}},
+		"two pulls":  {take("takeTwice(address,uint256)", w.usd6, 70), []string{step(w.usd6, taker, 141)}},
+		"many pulls": {take("takeOften(address,uint256)", w.usd6, 70), []string{step(w.usd6, taker, 1400)}},
+		"a look":     {take("lookThenTake(address,uint256)", w.usd6, 70), []string{step(w.usd6, taker, 70)}},
+		"an NFT":     {take("takeNFT(address,uint256)", nft, 1), []string{step(nft, taker, 1)}},
+		"a reset":    {with(take("take(address,uint256)", strict, 70), "from", deployer), []string{step(strict, taker, 0), step(strict, taker, 70)}},
+		"Permit2":    {take("takeByPermit2(address,uint160)", w.usd6, 70), []string{step(permit2, w.usd6, taker, 70), step(w.usd6, permit2, 70)}},
 		"after the caller's own steps": {
 			with(take("take(address,uint256)", dai, 7), "before", []input{{"to": w.bob.Hex(), "value": "1"}}),
 			[]string{step(w.bob), step(dai, taker, 7)},

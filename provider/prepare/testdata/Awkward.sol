@@ -58,6 +58,10 @@ contract Taker {
         take(token, amount + 1);
     }
 
+    function takeOften(address token, uint256 amount) external {
+        for (uint256 i; i < 20; i++) take(token, amount);
+    }
+
     function lookThenTake(address token, uint256 amount) external {
         require(IERC20(token).allowance(msg.sender, address(this)) >= amount, "approve first");
         take(token, amount);
