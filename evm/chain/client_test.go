@@ -318,3 +318,10 @@ func TestOnlyOneLargeBatchIsRisked(t *testing.T) {
 		}
 	}
 }
+
+func TestALogQueryThatTimesOutIsTooLarge(t *testing.T) {
+	node := &fakeNode{id: 1, item: func(c fakeCall) string { return c.error(`{"code":-32000,"message":"query timeout exceeded"}`) }}
+	if err := node.client(t).Call(t.Context(), nil, "eth_getLogs", 1); !TooLarge(err) {
+		t.Errorf("got %v", err)
+	}
+}
