@@ -325,3 +325,19 @@ func TestALogQueryThatTimesOutIsTooLarge(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestANodeRestartedOnAnotherChainIsNoticedWithItsHead(t *testing.T) {
+	var restarted atomic.Bool
+	second := &fakeNode{id: 777}
+	c := (&fakeNode{id: LocalID, intercept: func(w http.ResponseWriter, _ *http.Request, calls []fakeCall) bool {
+		return restarted.Load() && respond(w, 200, "["+strings.Join(second.replies(calls), ",")+"]")
+	}}).client(t)
+	echoMany(t, c, 2)
+	restarted.Store(true)
+	if err := c.Call(t.Context(), nil, "eth_getBlockByNumber", BlockRef{}, false); err != nil {
+		t.Fatal(err)
+	}
+	if got, _ := c.Known(); got.ID != 777 {
+		t.Errorf("got chain %d", got.ID)
+	}
+}

@@ -1,6 +1,7 @@
 package chain
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"math/rand/v2"
@@ -113,7 +114,11 @@ func (j *job) round(ctx context.Context, e *endpoint) {
 	if want == 0 && e != j.client.pool.given[0] {
 		want = j.client.chainID()
 	}
-	if check == nil && !e.needsCheck() && (want == 0 || want == e.chainID.Load()) {
+	// A simulation starts by reading the head, and a user's own node may just have been restarted.
+	restartMatters := !j.client.Public() && slices.ContainsFunc(calls, func(c *call) bool {
+		return c.Method == "eth_getBlockByNumber" && bytes.HasPrefix(c.params, []byte(`["latest"`))
+	})
+	if check == nil && !restartMatters && !e.needsCheck() && (want == 0 || want == e.chainID.Load()) {
 		j.spread(ctx, e, calls)
 		return
 	}
