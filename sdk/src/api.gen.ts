@@ -86,6 +86,8 @@ export interface Actions {
     retire_chaintool: { input: Schemas["RetireChaintoolInput"]; output: Schemas["RetireChaintoolOutput"] };
     /** Simulate a signing link again */
     review_handoff: { input: Schemas["ReviewHandoffInput"]; output: Schemas["ReviewHandoffOutput"] };
+    /** Explain a link that asks for a signature */
+    review_signature: { input: Schemas["ReviewSignatureInput"]; output: Schemas["ReviewSignatureOutput"] };
     /** Search the registry's tools by words */
     search_chaintools: { input: Schemas["SearchChaintoolsInput"]; output: Schemas["SearchChaintoolsOutput"] };
     /** Sign and send a transaction, within the policy */
@@ -153,6 +155,7 @@ export const actionNames: readonly (keyof Actions)[] = [
     "resolve_name",
     "retire_chaintool",
     "review_handoff",
+    "review_signature",
     "search_chaintools",
     "send_tx",
     "simulate",
@@ -818,6 +821,19 @@ export interface components {
             typedData?: components["schemas"]["Message"];
             unknown: string[];
         };
+        Explanation: {
+            approvals?: components["schemas"]["Approval"][];
+            call?: components["schemas"]["InspectCall"];
+            humanSummary: string;
+            kind: string;
+            omitted?: string[];
+            revert?: components["schemas"]["Revert"];
+            risks: components["schemas"]["Risk"][];
+            simulation?: components["schemas"]["Report"];
+            transaction?: components["schemas"]["Transaction"];
+            typedData?: components["schemas"]["Message"];
+            unknown: string[];
+        };
         Fee: {
             execution: string;
             formatted: string;
@@ -1426,6 +1442,19 @@ export interface components {
             simulation: components["schemas"]["Report"];
             unsignedTx: components["schemas"]["UnsignedTx"];
             used: boolean;
+        };
+        ReviewSignatureInput: {
+            /** @description a signing link, or the part after its # */
+            handoff: string;
+        };
+        ReviewSignatureOutput: {
+            chain?: components["schemas"]["ChainInfo"];
+            expired: boolean;
+            expires: string;
+            explanation: components["schemas"]["Explanation"];
+            from: string;
+            lines?: string[];
+            request?: components["schemas"]["WalletRequest"];
         };
         Revoke: {
             calls: components["schemas"]["Spec"][];

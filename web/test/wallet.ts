@@ -49,11 +49,11 @@ export class TestWallet {
 
   async request(method: string, params: unknown[] = []): Promise<unknown> {
     this.requests.push({ method, params });
-    const proceed = (): Promise<unknown> => this.answer(method, params[0]);
+    const proceed = (): Promise<unknown> => this.answer(method, params);
     return (this.overrides[method] ?? proceed)(params, proceed);
   }
 
-  private async answer(method: string, param: unknown): Promise<unknown> {
+  private async answer(method: string, [param, second]: unknown[]): Promise<unknown> {
     switch (method) {
       case 'eth_accounts':
       case 'eth_requestAccounts':
@@ -63,6 +63,10 @@ export class TestWallet {
       case 'wallet_switchEthereumChain':
         this.chainId = Number((param as { chainId: Hex }).chainId);
         return null;
+      case 'personal_sign':
+        return this.account.signMessage({ message: { raw: param as Hex } });
+      case 'eth_signTypedData_v4':
+        return this.account.signTypedData(JSON.parse(second as string));
       case 'eth_sendTransaction': {
         const { to, data, value, gas } = param as Call;
         return this.signer.sendTransaction({ to, data, value: BigInt(value), gas: BigInt(gas) });

@@ -46,7 +46,7 @@ function Search({ chains }: { chains: Chains }): VNode {
   const [text, setText] = useState('');
   const open = (): void => {
     const subject = text.trim();
-    if (/#v\d+\./.test(subject)) location.assign(links.sign(subject));
+    if (/#[vm]\d+\./.test(subject)) location.assign(links.sign(subject));
     else if (/^0x[0-9a-f]{64}$/i.test(subject)) location.assign(links.tx(chain, subject));
     else if (subject) location.assign(links.contract(chain, subject));
   };

@@ -19,16 +19,13 @@ export async function inspect(provider: Provider): Promise<{ accounts: string[];
 }
 
 /** Stops unless the wallet is on the chain and holds the account. A wallet sends to whatever chain it is on. */
-export async function verify(provider: Provider, chain: ChainInfo, from: string): Promise<void> {
+export async function verify(provider: Provider, chain: ChainInfo | undefined, from: string): Promise<void> {
   const { accounts, chainId } = await inspect(provider);
-  if (chainId !== chain.id) {
+  if (chain && chainId !== chain.id) {
     throw new Stop('Wrong network', `Your wallet is on chain ${chainId}. Switch it to ${chain.title}, then try again.`);
   }
   if (!accounts.some((account) => sameAddress(account, from))) {
-    throw new Stop(
-      'Wrong account',
-      `This was simulated for ${from}. Select that account in your wallet, then try again.`,
-    );
+    throw new Stop('Wrong account', `This is meant for ${from}. Select that account in your wallet, then try again.`);
   }
 }
 
@@ -66,6 +63,13 @@ export async function sendTransaction(provider: Provider, tx: UnsignedTx): Promi
   const hash = await provider.request({ method: 'eth_sendTransaction', params: [tx] });
   if (typeof hash !== 'string' || !/^0x[0-9a-f]{64}$/i.test(hash)) throw new Error('it returned no transaction hash');
   return hash;
+}
+
+/** Asks for the signature of a message or of typed data, exactly as given. */
+export async function signMessage(provider: Provider, request: Parameters<Provider['request']>[0]): Promise<string> {
+  const signature = await provider.request(request);
+  if (typeof signature !== 'string' || !/^0x[0-9a-f]+$/i.test(signature)) throw new Error('it returned no signature');
+  return signature;
 }
 
 type Capabilities = Record<string, { atomic?: { status?: string } } | undefined>;

@@ -22,7 +22,14 @@ export interface Pairing {
 type Client = InstanceType<typeof SignClient>;
 type Session = ReturnType<Client['session']['get']>;
 
-const METHODS = ['eth_sendTransaction', 'wallet_getCapabilities', 'wallet_sendCalls', 'wallet_getCallsStatus'];
+const METHODS = [
+  'eth_sendTransaction',
+  'personal_sign',
+  'eth_signTypedData_v4',
+  'wallet_getCapabilities',
+  'wallet_sendCalls',
+  'wallet_getCallsStatus',
+];
 const USER_REJECTED = 5000;
 const USER_DISCONNECTED = 6000;
 

@@ -4,6 +4,7 @@ import { api, type Review } from '../../api.js';
 import { Notice } from '../../ui/blocks.js';
 import { Loaded } from '../../ui/states.js';
 import { useQuery } from '../../ui/use-request.js';
+import { MessageHandoff } from './message.js';
 import { SignPanel } from './panel.js';
 import { ReviewDetails } from './review.js';
 import { useSigning } from './use-signing.js';
@@ -16,12 +17,13 @@ export function SignPage(): VNode {
     addEventListener('hashchange', follow);
     return () => removeEventListener('hashchange', follow);
   }, []);
+  const Page = handoff.startsWith('m1.') ? MessageHandoff : Handoff;
   return (
     <>
       <h1>Review and sign</h1>
       {handoff ? (
         // The key drops every trace of one link, consents included, when another is opened.
-        <Handoff key={handoff} handoff={handoff} />
+        <Page key={handoff} handoff={handoff} />
       ) : (
         <Notice tone="info" title="This link holds no transaction">
           <p>Open the whole link that your agent or “chaintool prepare” gave you, including the part after #.</p>
