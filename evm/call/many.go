@@ -15,6 +15,8 @@ import (
 const (
 	// MaxReads is the most calls that [Builder.ReadMany] takes.
 	MaxReads = 2000
+	// maxBatchReplies bounds the JSON that the node sends for them, which is twice the size of the data.
+	maxBatchReplies = 16 << 20
 	// parallelContracts bounds the contracts that one batch resolves at a time.
 	parallelContracts = 64
 )
@@ -63,7 +65,12 @@ func (b *Builder) ReadMany(ctx context.Context, client *chain.Client, specs []Sp
 			sent[i], requests = len(requests), append(requests, chain.NewRequest(&outputs[i], "eth_call", c.args(from), block))
 		}
 	}
-	_ = client.Batch(ctx, requests) // an outage is also the Err of each call that it touched
+	bounded, cancel := chain.WithBudget(ctx, maxBatchReplies, "Split the batch, and give each part the same block.")
+	defer cancel()
+	_ = client.Batch(bounded, requests) // an outage is also the Err of each call that it touched
+	if err := context.Cause(bounded); err != nil {
+		return nil, block, err
+	}
 	err = byContract(specs, func(i int) {
 		if c := calls[i]; c != nil {
 			c.Conversions = append(c.Conversions, conversions...)

@@ -99,8 +99,8 @@ func (p *Pool) post(ctx context.Context, e *endpoint, body []byte) response {
 	defer reply.Body.Close()
 
 	var buffer bytes.Buffer
-	buffer.Grow(int(min(max(reply.ContentLength, 0), 4<<20)) + bytes.MinRead)
-	if _, err := buffer.ReadFrom(io.LimitReader(reply.Body, maxReplyBytes+1)); err != nil {
+	buffer.Grow(int(min(max(reply.ContentLength, 0), 512<<10)) + bytes.MinRead)
+	if _, err := buffer.ReadFrom(io.LimitReader(metered(ctx, reply.Body), maxReplyBytes+1)); err != nil {
 		return response{err: e.networkFailure(err)}
 	}
 	e.answered.Add(1)
