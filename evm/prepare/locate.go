@@ -68,6 +68,12 @@ func (p *Preparer) locate(ctx context.Context, client *chain.Client, hash common
 	); err != nil {
 		return w, err
 	}
+	if w.tx != nil && w.tx.BlockNumber != nil && w.receipt == nil { // the receipt was asked of a node that lags
+		late := chain.Request{Method: "eth_getTransactionReceipt", Params: []any{hash}, Result: &w.receipt, Expected: true}
+		if err := client.Batch(ctx, []chain.Request{late}); err != nil {
+			return w, err
+		}
+	}
 	on, err := client.Chain(ctx)
 	if err != nil {
 		return w, err
