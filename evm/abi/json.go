@@ -50,7 +50,7 @@ func (e Entry) MarshalJSON() ([]byte, error) {
 func (e *Entry) UnmarshalJSON(data []byte) (err error) {
 	var j jsonEntry
 	if err := json.Unmarshal(data, &j); err != nil {
-		return badJSON(err)
+		return badJSON(data, err)
 	}
 	*e, err = j.entry()
 	return err

@@ -43,13 +43,13 @@ func parseJSON(data []byte, depth int) (ABI, error) {
 	case '"':
 		var inner string
 		if err := json.Unmarshal(data, &inner); err != nil {
-			return nil, badJSON(err)
+			return nil, badJSON(data, err)
 		}
 		return parseJSON([]byte(strings.TrimSpace(inner)), depth+1)
 	case '{':
 		var artifact struct{ ABI, Output, CompilerOutput, Result, Inputs json.RawMessage }
 		if err := json.Unmarshal(data, &artifact); err != nil {
-			return nil, badJSON(err)
+			return nil, badJSON(data, err)
 		}
 		for _, inner := range []json.RawMessage{artifact.ABI, artifact.Output, artifact.CompilerOutput, artifact.Result} {
 			if inner != nil {
@@ -67,13 +67,13 @@ func parseArray(data []byte) (ABI, error) {
 	if bytes.HasPrefix(bytes.TrimSpace(data[1:]), []byte(`"`)) {
 		var lines []string
 		if err := json.Unmarshal(data, &lines); err != nil {
-			return nil, badJSON(err)
+			return nil, badJSON(data, err)
 		}
 		return parseDeclarations(strings.Join(lines, "\n"))
 	}
 	var items []jsonEntry
 	if err := json.Unmarshal(data, &items); err != nil {
-		return nil, badJSON(err)
+		return nil, badJSON(data, err)
 	}
 	entries := make(ABI, len(items))
 	for i, item := range items {
@@ -121,8 +121,8 @@ func findStructs(source string) map[string]scanner {
 	return structs
 }
 
-func badJSON(err error) error {
-	return fault.Wrap(err, fault.InvalidInput, abiAdvice, "the ABI is not valid JSON of that form: %s", text.Clean(err.Error(), 160))
+func badJSON(data []byte, err error) error {
+	return fault.Wrap(err, fault.InvalidInput, abiAdvice, "the ABI is not valid JSON of that form: %s", text.JSONProblem(data, err))
 }
 
 func noABI() error {

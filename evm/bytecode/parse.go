@@ -53,7 +53,7 @@ func Parse(source string) ([]byte, error) {
 func artifactCode(source string) (string, error) {
 	var artifact map[string]any
 	if err := json.Unmarshal([]byte(source), &artifact); err != nil {
-		return "", fault.Wrap(err, fault.InvalidInput, giveCode, "the artifact is not valid JSON: %v", err)
+		return "", fault.Wrap(err, fault.InvalidInput, giveCode, "the artifact is not valid JSON: %s", text.JSONProblem([]byte(source), err))
 	}
 	if evm, ok := artifact["evm"].(map[string]any); ok {
 		artifact = evm

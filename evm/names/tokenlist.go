@@ -1,9 +1,11 @@
 package names
 
 import (
+	"cmp"
 	_ "embed"
 	"encoding/json"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 
@@ -53,13 +55,12 @@ func readTokenList(path string) ([]listedToken, error) {
 	}
 	var list struct {
 		Tokens []struct {
-			ChainID               uint64
+			ChainID, Decimals     json.RawMessage
 			Address, Symbol, Name string
-			Decimals              *uint8
 		}
 	}
 	if err := json.Unmarshal(data, &list); err != nil {
-		return nil, fault.Wrap(err, fault.InvalidConfig, listAdvice, "token list %s: %s", path, text.Clean(err.Error(), 200))
+		return nil, fault.Wrap(err, fault.InvalidConfig, listAdvice, "token list %s: %s", path, text.JSONProblem(data, err))
 	}
 	if list.Tokens == nil {
 		return nil, fault.New(fault.InvalidConfig, listAdvice, `token list %s has no "tokens"`, path)
@@ -69,18 +70,30 @@ func readTokenList(path string) ([]listedToken, error) {
 		if t.Address != "" && !abi.LooksLikeAddress(t.Address) {
 			continue // public lists also cover chains that are not EVM
 		}
-		where := fmt.Sprintf("token list %s, token %d", path, i)
+		where := fmt.Sprintf("token list %s, token %d (%s)", path, i+1, text.Quote(t.Symbol, maxSymbol))
 		address, err := abi.ParseAddress(t.Address)
 		if err != nil {
 			return nil, fault.Within(where, err)
 		}
-		if t.ChainID == 0 || t.Decimals == nil {
-			return nil, fault.New(fault.InvalidConfig, listAdvice, "%s lacks its chainId or decimals", where)
+		chainID, ok := wholeNumber(t.ChainID, 1<<53-1)
+		if !ok || chainID == 0 {
+			return nil, fault.New(fault.InvalidConfig, listAdvice, "%s lacks a chainId that is a whole number above 0", where)
+		}
+		decimals, ok := wholeNumber(t.Decimals, math.MaxUint8)
+		if !ok {
+			return nil, fault.New(fault.InvalidConfig, listAdvice, "%s lacks decimals that are a whole number from 0 to 255: it has %s",
+				where, cmp.Or(text.Clean(string(t.Decimals), 20), "none"))
 		}
 		tokens = append(tokens, listedToken{Token: Token{
-			ChainID: t.ChainID, Address: address, Decimals: *t.Decimals, Supplied: true,
+			ChainID: chainID, Address: address, Decimals: uint8(decimals), Supplied: true, //nolint:gosec // checked above
 			Symbol: text.Clean(strings.TrimSpace(t.Symbol), maxSymbol), Name: text.Clean(strings.TrimSpace(t.Name), maxTokenName),
 		}})
 	}
 	return tokens, nil
+}
+
+// wholeNumber reads 6, and also 6.0 and "6", as lists made from spreadsheets have it.
+func wholeNumber(raw json.RawMessage, limit float64) (uint64, bool) {
+	n, err := strconv.ParseFloat(strings.Trim(string(raw), `" `), 64)
+	return uint64(n), err == nil && n >= 0 && n <= limit && n == math.Trunc(n)
 }

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -40,8 +41,8 @@ func Read(path, manual string, into any) error {
 			"%s, line %d: unknown key %s", path, line, text.Quote(strings.Join(unknown.Errors[0].Key(), "."), 80))
 	case errors.As(err, &malformed):
 		line, column := malformed.Position()
-		return fault.Wrap(err, fault.InvalidConfig, `Correct the line: text goes in straight quotes, as in key = "value". See `+manual+".",
-			"%s, line %d, column %d: %s", path, line, column, strings.TrimPrefix(malformed.Error(), "toml: "))
+		problem, next := explain(strings.TrimPrefix(malformed.Error(), "toml: "), characterAt(data, line, column))
+		return fault.Wrap(err, fault.InvalidConfig, next+" See "+manual+".", "%s, line %d, column %d: %s", path, line, column, problem)
 	default:
 		return fault.Wrap(err, fault.InvalidConfig, "Correct the file; see "+manual+".", "%s: %v", path, err)
 	}
@@ -64,4 +65,27 @@ func repeatedKey(node any) string {
 		}
 	}
 	return ""
+}
+
+// explain turns the parser's message about the character r into a cause and a next step.
+func explain(message string, r rune) (problem, next string) {
+	switch {
+	case r >= utf8.RuneSelf && r != utf8.RuneError:
+		return text.Stray(r), "Type the line again, with plain spaces and straight quotes."
+	case strings.Contains(message, "escape"):
+		return message, `Write a Windows path in single quotes, as in path = 'C:\Users\me\out'.`
+	case strings.HasPrefix(message, "cannot decode"):
+		problem, _, _ = strings.Cut(strings.Replace(message, "cannot decode", "this key does not take a", 1), " into ")
+		return problem, "Write numbers, true and false without quotes, text in quotes, and lists in [brackets]."
+	default:
+		return message, `Correct the line: text goes in straight quotes, as in key = "value".`
+	}
+}
+
+// characterAt counts lines and the bytes of a line from 1.
+func characterAt(data []byte, line, column int) (r rune) {
+	if lines := bytes.Split(data, []byte("\n")); line >= 1 && line <= len(lines) && column >= 1 && column <= len(lines[line-1]) {
+		r, _ = utf8.DecodeRune(lines[line-1][column-1:])
+	}
+	return r
 }
