@@ -2,7 +2,6 @@ package store
 
 import (
 	"net"
-	"os/exec"
 	"strings"
 	"testing"
 
@@ -14,38 +13,14 @@ import (
 const patient = "?read_timeout=30s&dial_timeout=30s&pool_timeout=30s"
 
 type valkey struct {
-	t       *testing.T
-	address string
-	process *exec.Cmd
+	*testchain.Valkey
+	t *testing.T
 }
 
-func startValkey(t *testing.T) *valkey {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	v := &valkey{t: t, address: listener.Addr().String()}
-	must(t, listener.Close())
-	v.start()
-	t.Cleanup(v.stop)
-	return v
-}
-
-func (v *valkey) start() {
-	host, port, _ := net.SplitHostPort(v.address)
-	v.process = exec.Command(testchain.Tool(v.t, "valkey-server"), "--bind", host, "--port", port, "--save", "", "--dir", v.t.TempDir())
-	must(v.t, v.process.Start())
-	eventually(v.t, "valkey listens", func() bool {
-		conn, err := net.Dial("tcp", v.address)
-		return err == nil && conn.Close() == nil
-	})
-}
-
-func (v *valkey) stop() {
-	_ = v.process.Process.Kill()
-	_ = v.process.Wait()
-}
+func startValkey(t *testing.T) *valkey { return &valkey{testchain.StartValkey(t), t} }
 
 func (v *valkey) connect(query string) Store {
-	s, err := Redis("redis://" + v.address + query)
+	s, err := Redis("redis://" + v.Address + query)
 	must(v.t, err)
 	return closing(v.t, s)
 }
@@ -54,7 +29,7 @@ func TestRedisGoesAwayAndReturns(t *testing.T) {
 	server := startValkey(t)
 	s := server.connect(patient)
 	set(t, s, "k", "v", 0)
-	server.stop()
+	server.Stop()
 	if _, _, err := s.Get(t.Context(), "k"); !fault.Is(err, fault.SourceUnavailable) {
 		t.Errorf("Get during the outage: %v", err)
 	}
@@ -63,7 +38,7 @@ func TestRedisGoesAwayAndReturns(t *testing.T) {
 			t.Errorf("Allow %d during the outage: %v, %v", i, wait, err)
 		}
 	}
-	server.start()
+	server.Start()
 	eventually(t, "the store is back", func() bool { return s.Set(t.Context(), "k", []byte("again"), 0) == nil })
 	expect(t, server.connect(patient), "k", "again")
 }
