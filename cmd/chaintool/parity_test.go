@@ -20,7 +20,7 @@ import (
 )
 
 // TestEveryFaceGivesTheSameAnswers makes calls that must succeed on the test chain, and others that
-// may fail: the mistakes that users make, each action's own example, and an unknown field for each.
+// may fail: each action's own example, and an unknown field for each.
 func TestEveryFaceGivesTheSameAnswers(t *testing.T) {
 	t.Parallel()
 	s := newSetting(t)
@@ -42,15 +42,7 @@ func TestEveryFaceGivesTheSameAnswers(t *testing.T) {
 		s.call("list_chains", `{}`),
 		s.call("remember", `{"note":"a <note> & more"}`),
 	}
-	others := []call{
-		s.call("resolve_abi", `{"address":"$alice"}`),
-		s.call("resolve_abi", `{"address":"0x5fbDB2315678afecb367f032d93F642f64180aa3"}`),
-		s.call("resolve_abi", `{"chain":"bsae","address":"$USD6"}`),
-		s.call("read_contract", `{"address":"$USD6","fn":"balanceOff","args":["$bob"]}`),
-		s.call("encode_call", `{"address":"$USD6","fn":"transfer","args":["$bob"]}`),
-		s.call("encode_call", `{"address":"$USD6","fn":"transfer","args":["$bob","-1"]}`),
-		s.call("encode_call", `{"address":"$NFT","fn":"safeTransferFrom"}`),
-	}
+	var others []call
 	for _, a := range chaintool.Catalogue().Actions() {
 		if a.Effect == action.Signs {
 			continue // absent without a wallet

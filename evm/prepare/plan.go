@@ -24,7 +24,7 @@ type Plan struct {
 	// Report is whole, and its Trace holds the gas limits.
 	Report *explain.Report
 	// Stages[i] is the plan of Calls[:i+1] alone: what stands if the rest are never mined. There is
-	// one for each call but the last, if the sequence succeeds.
+	// one for each call but the last, if the sequence succeeds. Stages have no gas limits.
 	Stages []*Plan
 
 	bounds *bounds

@@ -147,10 +147,12 @@ func (p *Preparer) Prefix(_ context.Context, plan *Plan, n int) (*Plan, error) {
 	return plan.Stages[n-1], nil
 }
 
-// simulate fills in the plan's Report and Chain.
-func (p *Preparer) simulate(ctx context.Context, plan *Plan) (err error) {
-	opts := simulate.Options{}
-	opts.EstimateGas = true
+// simulate fills in the plan's Report, with gas limits, and its Chain.
+func (p *Preparer) simulate(ctx context.Context, plan *Plan) error {
+	return p.run(ctx, plan, simulate.Options{Options: fork.Options{EstimateGas: true}})
+}
+
+func (p *Preparer) run(ctx context.Context, plan *Plan, opts simulate.Options) (err error) {
 	msgs := make([]fork.Message, len(plan.Calls))
 	for i, c := range plan.Calls {
 		msgs[i] = fork.Message{From: plan.From, To: c.To, Data: c.Data, Value: c.Value}

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/chaintool-go/chaintool/evm/explain"
+	"github.com/chaintool-go/chaintool/evm/simulate"
 	"github.com/chaintool-go/chaintool/fault"
 )
 
@@ -38,7 +39,7 @@ func (p *Preparer) simulateStages(ctx context.Context, plan *Plan) error {
 	group.SetLimit(parallelStages)
 	for i := range stages {
 		stages[i] = &Plan{Client: plan.Client, From: plan.From, Calls: plan.Calls[:i+1]}
-		group.Go(func() error { return p.simulate(ctx, stages[i]) })
+		group.Go(func() error { return p.run(ctx, stages[i], simulate.Options{}) })
 	}
 	plan.Stages = stages
 	return group.Wait()
