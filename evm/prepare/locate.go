@@ -68,11 +68,15 @@ func (p *Preparer) locate(ctx context.Context, client *chain.Client, hash common
 	); err != nil {
 		return w, err
 	}
-	if w.tx != nil && w.tx.BlockNumber != nil && w.receipt == nil { // the receipt was asked of a node that lags
-		late := chain.Request{Method: "eth_getTransactionReceipt", Params: []any{hash}, Result: &w.receipt, Expected: true}
-		if err := client.Batch(ctx, []chain.Request{late}); err != nil {
-			return w, err
-		}
+	// If one answer says that it is mined, the other's null came from a node that lags.
+	var late []chain.Request
+	if w.receipt == nil && w.tx != nil && w.tx.BlockNumber != nil {
+		late = append(late, chain.Request{Method: "eth_getTransactionReceipt", Params: []any{hash}, Result: &w.receipt, Expected: true})
+	} else if w.receipt != nil && w.tx == nil {
+		late = append(late, chain.Request{Method: "eth_getTransactionByHash", Params: []any{hash}, Result: &w.tx, Expected: true})
+	}
+	if err := client.Batch(ctx, late); err != nil {
+		return w, err
 	}
 	on, err := client.Chain(ctx)
 	if err != nil {
