@@ -177,7 +177,7 @@ func conformNumber(s *jsonschema.Schema, n json.Number, path string) (any, error
 	case f != math.Trunc(f):
 		return nil, fmt.Errorf("%s must be a whole number", path)
 	case math.Abs(f) > maxExactNumber:
-		return n, nil // came as text, and is exact only as written
+		return nil, fmt.Errorf("%s is too large", path)
 	}
 	return int64(f), nil
 }
@@ -204,7 +204,7 @@ func conformObject(s *jsonschema.Schema, fields map[string]any, path string) (an
 		property, declared := s.Properties[name]
 		if !declared {
 			if property = s.AdditionalProperties; property != nil && property.Not != nil {
-				return nil, unknownField(s, path, name)
+				return nil, unknownField(s, fields, path, name)
 			}
 		}
 		if fields[name] == nil {
@@ -224,9 +224,15 @@ func conformObject(s *jsonschema.Schema, fields map[string]any, path string) (an
 	return fields, nil
 }
 
-func unknownField(s *jsonschema.Schema, path, name string) error {
+// unknownField suggests the one required field that is missing, since "to" for "address" is a
+// likelier slip than any misspelling, and else the nearest name.
+func unknownField(s *jsonschema.Schema, fields map[string]any, path, name string) error {
+	near := slices.DeleteFunc(slices.Clone(s.Required), func(required string) bool { return fields[required] != nil })
+	if len(near) != 1 {
+		near = text.Nearest(name, fieldsOf(s), 1)
+	}
 	hint := "the fields are " + fieldList(s)
-	if near := text.Nearest(name, fieldsOf(s), 1); len(near) > 0 {
+	if len(near) > 0 {
 		hint = "did you mean " + near[0]
 	}
 	return fmt.Errorf("unknown field %s (%s)", text.Quote(path+name, 80), hint)

@@ -25,7 +25,7 @@ func Nearest(word string, candidates []string, n int) []string {
 		}
 		lower := strings.ToLower(candidate)
 		d := levenshtein.ComputeDistance(word, lower)
-		if d <= max(2, len(word)/3) || strings.Contains(lower, word) || (len(lower) > 2 && strings.Contains(word, lower)) {
+		if d <= min(len(word)-1, max(2, len(word)/3)) || strings.Contains(lower, word) || (len(lower) > 2 && strings.Contains(word, lower)) {
 			distance[candidate] = d
 			near = append(near, candidate)
 		}
