@@ -20,10 +20,13 @@ type part struct {
 type parts struct{ tuning, heldOut, mainnet part }
 
 // buildCorpus returns the contracts of the pinned npm packages, and of the mainnet file if there is one.
-func (b bench) buildCorpus(mainnet string, more bool) []byte {
+func (b bench) buildCorpus(mainnet, list string) []byte {
 	name, extra := "corpus-with-mainnet.jsonl", []string{"--extra", mainnet}
-	if more {
-		name, extra = "corpus-more.jsonl", []string{"--packages", "bench/recovery/corpus/more-packages.txt"}
+	if list != "" {
+		file := "bench/recovery/corpus/" + list + "-packages.txt"
+		packages, err := os.ReadFile(file)
+		b.check(err)
+		name, extra = fmt.Sprintf("corpus-%s-%.4x.jsonl", list, sha256.Sum256(packages)), []string{"--packages", file}
 	} else if _, err := os.Stat(mainnet); err != nil {
 		fmt.Fprintf(os.Stderr, "%s is absent, so the corpus has only the npm packages\n", mainnet)
 		name, extra = "corpus.jsonl", nil
@@ -49,28 +52,40 @@ func isHeldOut(id string) bool {
 	return slices.ContainsFunc(protocols, func(p string) bool { return strings.HasPrefix(id, p) })
 }
 
-// split writes the parts that are scored, and returns the input of the tools: ids and code alone.
-func (b bench) split(corpus []byte) (parts, []byte) {
+type contract struct {
+	ID   string `json:"id"`
+	Code string `json:"code"`
+}
+
+func (b bench) contract(line []byte) (c contract) {
+	b.check(json.Unmarshal(line, &c))
+	return c
+}
+
+// input is what the tools get: ids and code alone.
+func (b bench) input(corpus []byte) []byte {
 	var input bytes.Buffer
+	for line := range bytes.Lines(corpus) {
+		b.check(json.NewEncoder(&input).Encode(b.contract(line)))
+	}
+	return input.Bytes()
+}
+
+// split writes the parts that are scored.
+func (b bench) split(corpus []byte) parts {
 	lines := map[string][][]byte{}
 	for line := range bytes.Lines(corpus) {
-		var contract struct {
-			ID   string `json:"id"`
-			Code string `json:"code"`
-		}
-		b.check(json.Unmarshal(line, &contract))
-		b.check(json.NewEncoder(&input).Encode(contract))
-		name := "tuning"
-		if isHeldOut(contract.ID) {
+		id, name := b.contract(line).ID, "tuning"
+		if isHeldOut(id) {
 			name = "held out"
 		}
 		lines[name] = append(lines[name], line)
-		if isMainnet(contract.ID) {
+		if isMainnet(id) {
 			lines["mainnet"] = append(lines["mainnet"], line)
 		}
 	}
 	save := func(name string) part {
 		return part{name, b.save(name, slices.Concat(lines[name]...)), len(lines[name])}
 	}
-	return parts{save("tuning"), save("held out"), save("mainnet")}, input.Bytes()
+	return parts{save("tuning"), save("held out"), save("mainnet")}
 }

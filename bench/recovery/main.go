@@ -33,17 +33,19 @@ type tool struct {
 func main() {
 	cache := flag.String("cache", ".cache/recovery", "`folder` for the corpus and the results")
 	mainnet := flag.String("mainnet", "../shared/corpus/mainnet.jsonl.gz", "JSONL `file` of verified mainnet contracts, used if it exists")
-	more := flag.Bool("more", false, "score the protocols of more-packages.txt instead")
+	list := flag.String("packages", "", "score this `list` of other protocols instead: more or unseen")
 	flag.Parse()
 	testchain.Program(func(t testchain.TB) {
 		b := bench{t, *cache}
-		corpus := b.buildCorpus(*mainnet, *more)
-		parts, input := b.split(corpus)
+		corpus := b.buildCorpus(*mainnet, *list)
+		input := b.input(corpus)
 		ours, evmole := b.chaintool("chaintool", input, "--no-names"), b.peer("evmole", input)
 		tools := []tool{ours, evmole, b.peer("whatsabi", input)}
-		if *more {
-			b.printAccuracy(tools, part{"more protocols", b.save("more protocols", corpus), bytes.Count(corpus, []byte("\n"))})
+		var parts parts
+		if *list != "" {
+			b.printAccuracy(tools, part{*list, b.save(*list, corpus), bytes.Count(corpus, []byte("\n"))})
 		} else {
+			parts = b.split(corpus)
 			b.printAccuracy(tools, parts.tuning, parts.heldOut)
 		}
 

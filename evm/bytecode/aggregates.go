@@ -17,6 +17,12 @@ func (m *machine) spanned(base *slot, at int, address *value) {
 		if !part.has(small) || part.a != nil || part.sum%32 != 0 || offset(whole.sum)%32 != 4 {
 			break
 		}
+		if base == m.fn.root && whole.a == nil && whole.equals(4) {
+			// Only unoptimised code adds 0, and there this is the address of all the arguments.
+			if m.unoptimised = m.unoptimised || part.sum == 0 && address.epoch == m.epoch; m.unoptimised {
+				break
+			}
+		}
 		address, starts = whole, append(starts, whole)
 	}
 	for _, whole := range slices.Backward(starts) {
@@ -85,6 +91,26 @@ func aggregate(members []typ) typ {
 		return aggregate(append([]typ{first}, members[run:]...))
 	}
 	return typ{form: tuple, parts: members}
+}
+
+// joinRuns makes an array of each run of like words that is longer than authors write by hand.
+func joinRuns(types []typ) (joined []typ) {
+	for len(types) > 0 {
+		run, long := 1, 12
+		for run < len(types) && types[0].form == oneWord && alike(types[0], types[run]) {
+			run++
+		}
+		if types[0].word.known() {
+			long = 8
+		}
+		if run >= long {
+			joined = append(joined, typ{form: fixedArray, length: run, parts: slices.Clone(types[:1])})
+		} else {
+			joined = append(joined, types[:run]...)
+		}
+		types = types[run:]
+	}
+	return joined
 }
 
 // alike reports whether two types are the same, as far as they are settled.

@@ -10,10 +10,20 @@ import (
 
 // Work is counted in fuel, of which a plain instruction takes one unit.
 const (
-	routineFuel  = 500_000
-	contractFuel = 3_000_000
+	routineFuel  = 750_000
+	contractFuel = 4_000_000
 	// typeFuel is the price of each type in a result, which is kept to the end.
 	typeFuel = 32
+)
+
+// These bound memory, whatever fuel is left. The first four count for one function.
+const (
+	maxValues  = 120_000
+	maxWrites  = 30_000
+	maxStacked = 300_000 // the words on the stacks of paths that were set aside
+	maxWaiting = 8_000
+	maxTypes   = 8_000
+	maxSignals = 512 // events, and errors
 )
 
 // findings is what has been learnt of the contract as a whole.
@@ -35,6 +45,9 @@ type findings struct {
 	lateCleaning int
 	// deployed is the part of the code that is returned, as creation code does.
 	deployed []byte
+	// types counts the types that were read, and overflowed is set once something was left out.
+	types      int
+	overflowed bool
 }
 
 // routine is what has been learnt of one function.
@@ -69,6 +82,11 @@ type routine struct {
 	readsRawData bool
 	// exit is the outermost return address that a reverting path held.
 	exit uint64
+	// decoder is the return address of a routine that decodes all arguments, at decoderAt on the stack.
+	// loads and allocates say what it did.
+	decoder          *value
+	decoderAt        int
+	loads, allocates bool
 	// arrayStart is where a decoder last began an array.
 	arrayStart int
 	// walk is the first element of an array that a loop has begun to run over.
@@ -87,6 +105,11 @@ func withMachine(code []byte, use func(m *machine, complete bool)) {
 	m, _ := machines.Get().(*machine)
 	if m == nil {
 		m = &machine{shapes: opcodeShapes()}
+		m.values.bound(maxValues, &m.fuel)
+		m.wides.bound(maxValues/2, &m.fuel)
+		m.writes.bound(maxWrites, &m.fuel)
+		m.variables.bound(maxVariables, &m.fuel)
+		m.slots.bound(2*maxWords, &m.fuel)
 		m.named = map[uint64]*variable{}
 		m.entered, m.events, m.errors = map[uint32]struct{}{}, map[[32]byte]*signal{}, map[uint32]*signal{}
 	}
@@ -107,6 +130,7 @@ func withMachine(code []byte, use func(m *machine, complete bool)) {
 		}
 	}
 	use(m, m.explore(start, routineFuel))
+	clear(m.choices)
 	m.code, m.version, m.deployed = nil, nil, nil
 	machines.Put(m)
 }
@@ -142,13 +166,24 @@ func (m *machine) analyze(complete bool) *Result {
 		}
 	}
 	m.propagate()
-	return m.result(routines, complete && m.spent <= contractFuel)
+	if m.choices = m.choices[:0]; !m.vyper {
+		m.gatherChoices(routines)
+		m.choose()
+	}
+	return m.result(routines, complete && m.spent <= contractFuel && !m.overflowed)
 }
 
 // share is the fuel for the next of so many routines: it leaves some for each of the others.
 func (m *machine) share(routines int) int {
 	left := contractFuel - m.spent
-	return max(0, min(routineFuel, left, 8*left/(routines+7)))
+	return max(0, min(routineFuel, left, 12*left/(routines+11)))
+}
+
+// roomForType counts one more type, and reports whether a result may hold it.
+func (m *machine) roomForType() bool {
+	m.types++
+	m.overflowed = m.overflowed || m.types > maxTypes
+	return m.types <= maxTypes
 }
 
 func (m *machine) result(routines []routine, complete bool) *Result {
@@ -158,9 +193,6 @@ func (m *machine) result(routines []routine, complete bool) *Result {
 	}
 	for i := range routines {
 		fn := &routines[i]
-		if !m.vyper {
-			guessByPlace(fn.inputs)
-		}
 		m.guessData(fn)
 		r.Delegates = r.Delegates || fn.effects&delegates != 0
 		r.Functions[i] = Function{

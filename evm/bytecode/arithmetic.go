@@ -60,6 +60,9 @@ func (m *machine) unary(op byte, a *value) *value {
 	case op == opNot:
 		v.sum = ^a.sum
 	}
+	if op == opIszero {
+		m.used(a, tested)
+	}
 	if op == opIszero && a.op == opIszero && a.a.has(raw) {
 		v.from = a.a.from
 		m.cleaned(a.a, word{boolean, 1})

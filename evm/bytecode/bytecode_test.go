@@ -112,6 +112,7 @@ func TestSolidity(t *testing.T) {
 				"votes":   "plain getter of stored data",
 				"rename":  `only a stored address may call it; writes storage; can revert with "not the owner"`,
 				"pause":   "only a stored address or an address marked in storage may call it; writes storage",
+				"adopt":   "writes storage",
 				"leave":   "writes storage",
 				"pay":     "can send ether",
 				"run":     "only the contract itself may call it; runs other code by delegatecall",

@@ -123,7 +123,11 @@ func (m *machine) calldataload(address *value, skip int, copied bool) *value {
 		return m.unknown(opCalldataload)
 	}
 	s.decoded = s.decoded || base == m.fn.root && m.fn.untouched() && index == nil && !copied && !base.within(at)
+	m.fn.loads = m.fn.loads || m.inDecoder()
 	s.bulk = s.bulk || copied
+	if s.site == 0 && !copied {
+		s.site = uint32(m.pc)
+	}
 	v := m.newValue(opCalldataload, s.sum, raw)
 	v.from = s.variable
 	return v

@@ -33,7 +33,7 @@ func (m *machine) require(v *value, holds bool, otherwise place, depth int) {
 		}
 	case v.op == opCallvalue && !holds:
 		// solc checks before anything else; a later check is the author's, in a payable function.
-		if m.dispatching() || m.fn.forks == 0 && (m.vyper || m.fn.untouched() && otherwise&silent != 0) {
+		if m.dispatching() || m.fn.forks == 0 && (m.vyper || m.fn.untouched() && otherwise&silent != 0 && !m.pastPrologue()) {
 			m.facts |= refusesEther
 			m.fn.refusesEther = m.fn.refusesEther || !m.dispatching()
 		}
@@ -42,6 +42,11 @@ func (m *machine) require(v *value, holds bool, otherwise place, depth int) {
 	default:
 		m.validated(v, holds, otherwise)
 	}
+}
+
+// pastPrologue reports whether solc's code has begun to decode arguments.
+func (m *machine) pastPrologue() bool {
+	return m.compiler == "solc" && (m.fn.root.end > 0 || m.fn.slots > 0)
 }
 
 // assume notes that v is as true as holds says on the current path.
@@ -62,7 +67,7 @@ func (m *machine) assume(v *value, holds bool) {
 		m.facts |= m.callerIs(v.a, v.b) | m.callerIs(v.b, v.a)
 	case holds && (v.op == opAnd || v.op == opSload):
 		if word := m.field(v); word.op == opSload && word.a.op == opKeccak && word.a.b != nil &&
-			m.field(word.a.b).op == opCaller && (m.vyper || v.op == opAnd && v.b.equals(0xff)) {
+			m.field(word.a.b).op == opCaller && (m.vyper || v.op == opAnd && v.b.equals(0xff)) && !m.mayBeOwnWrite(word) {
 			m.facts |= callerIsListed
 		}
 	}
@@ -74,7 +79,7 @@ func (m *machine) callerIs(a, b *value) facts {
 		return 0
 	}
 	switch b = m.field(b); {
-	case b.op == opSload:
+	case b.op == opSload && !m.mayBeOwnWrite(b):
 		return callerIsStored
 	case b.op == opAddress:
 		return callerIsSelf

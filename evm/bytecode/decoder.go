@@ -1,5 +1,7 @@
 package bytecode
 
+import "slices"
+
 // sizeChecked learns how much data a decoder expects, from a check of CALLDATASIZE: the comparison
 // v must be as true as holds says.
 func (m *machine) sizeChecked(v *value, holds bool) {
@@ -28,7 +30,9 @@ func (m *machine) sizeChecked(v *value, holds bool) {
 	if deepest == nil {
 		decoding := m.fn.untouched() && m.fn.forks == 0
 		if decoding && root.end == 0 && len(root.children) == 0 && end%32 == 4 {
-			root.end = end
+			if root.end = end; v.op == opSlt && !m.viaIR && !m.vyper {
+				m.noteDecoder()
+			}
 			return
 		}
 		if m.vyper || root.end == 0 || end > root.end {
@@ -56,6 +60,27 @@ func (m *machine) sizeChecked(v *value, holds bool) {
 	if base != root {
 		base.end = max(base.end, (end+27)/32*32+4)
 	}
+}
+
+// noteDecoder finds the return address of the decoder that is running, above that of the body.
+func (m *machine) noteDecoder() {
+	for i := 1; i < min(m.height, 4); i++ {
+		if m.stack[i].has(label) && m.stack[i-1].has(label) {
+			m.fn.decoder, m.fn.decoderAt = m.stack[i], i
+			return
+		}
+	}
+}
+
+func (m *machine) inDecoder() bool {
+	return m.fn.decoder != nil && m.stack[m.fn.decoderAt] == m.fn.decoder
+}
+
+// soleStruct reports whether static arguments are one struct, whose own size check the optimiser
+// has dropped. The decoder leaves a calldata struct unread, and allocates for one in memory.
+func (r *routine) soleStruct(types []typ) bool {
+	flat := !slices.ContainsFunc(types, func(t typ) bool { return t.form != oneWord })
+	return r.decoder != nil && len(types) > 0 && flat && (!r.loads || r.allocates)
 }
 
 // arrayStart finds where the fixed array starts whose end a decoder checks. The optimiser may have
@@ -89,7 +114,7 @@ func (m *machine) arrayStart(base *slot, need *value, end int) int {
 // cleaned notes that a word of calldata was forced into a type.
 func (m *machine) cleaned(v *value, w word) {
 	s := v.from.slot
-	if v.epoch == m.epoch && !s.early.known() && !m.vyper && s.uses&^masked == 0 && s.decoded {
+	if v.epoch == m.epoch && !s.early.known() && !m.vyper && s.uses&^(masked|tested) == 0 && s.decoded {
 		s.early = w
 	}
 	if !s.late.known() && s.uses&(numeric|stored) == 0 {
@@ -167,7 +192,7 @@ func (m *machine) limited(v, bound *value, slack uint64, otherwise place) word {
 		s.limit = int(bound.sum+slack) - 1
 	}
 	switch {
-	case m.vyper && slack == 0 && (bound.equals(2) && s.uses&^compared == 0 && m.fn.untouched() || m.powerOfTwo(bound) == 160):
+	case m.vyper && slack == 0 && (bound.equals(2) && s.uses&^(compared|tested) == 0 && m.fn.untouched() || m.powerOfTwo(bound) == 160):
 		return lowBits(m.powerOfTwo(bound))
 	case !m.vyper && bound.below(256) && otherwise&bare != 0 && m.returned <= v.epoch && v.epoch+2 >= m.epoch && s.uses&key == 0 && (m.fn.untouched() || !s.decoded):
 		return word{unsigned, 1} // an enum

@@ -1,7 +1,7 @@
 package bytecode
 
 const (
-	maxFunctions = 4096
+	maxFunctions = 2048
 	// maxBuckets bounds the jump tables that are enumerated.
 	maxBuckets = 1024
 )

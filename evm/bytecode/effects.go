@@ -51,9 +51,9 @@ func (m *machine) succeed() {
 		return
 	}
 	fn.succeeds = true
+	fn.open = fn.open || m.facts&callerChecked == 0
 	if m.facts&ruledOut == 0 {
 		fn.callers |= m.facts & callerChecked
-		fn.open = fn.open || m.facts&callerChecked == 0
 	}
 }
 
@@ -143,13 +143,17 @@ func (m *machine) reverts(start, size *value) {
 		}
 	case offset(size.sum)%32 == 4 && m.mayDeclareErrors():
 		s := m.errors[selector]
+		if s == nil && len(m.errors) == maxSignals {
+			m.overflowed = true
+			return
+		}
 		if s == nil {
 			s = &signal{}
 			m.errors[selector] = s
 			m.fuel -= 32
 		}
 		m.reread(s, start.sum+4, start.sum+size.sum)
-		if len(m.fn.raises) < maxListed && !slices.Contains(m.fn.raises, selector) {
+		if len(m.fn.raises) < maxListed && !slices.Contains(m.fn.raises, selector) && m.roomForType() {
 			m.fn.raises = append(m.fn.raises, selector)
 		}
 	}
@@ -197,6 +201,10 @@ func (m *machine) log(topics int) {
 	}
 	id := n.Bytes32()
 	s := m.events[id]
+	if s == nil && len(m.events) == maxSignals {
+		m.overflowed = true
+		return
+	}
 	if s == nil {
 		s = &signal{indexed: topics - 1}
 		m.events[id] = s
@@ -209,7 +217,7 @@ func (m *machine) log(topics int) {
 		m.flow(m.operand(2+i), m.shared(mix(first.sum, uint64(i))), topic)
 	}
 	m.passWords(start.sum, size, first.sum, emitted)
-	if len(m.fn.emits) < maxListed && !slices.Contains(m.fn.emits, id) {
+	if len(m.fn.emits) < maxListed && !slices.Contains(m.fn.emits, id) && m.roomForType() {
 		m.fn.emits = append(m.fn.emits, id)
 	}
 }
@@ -217,13 +225,17 @@ func (m *machine) log(topics int) {
 // passWords links the first words of encoded data to the parameters of an event or a callee.
 func (m *machine) passWords(start uint64, size *value, receiver uint64, how uses) {
 	m.usedTerms(size, how)
+	place := leading
 	for at := 0; at+32 <= min(offset(size.sum), 32*maxHashed); at += 32 {
 		v, _ := m.read(start + uint64(at))
 		if v == nil {
 			return
 		}
 		if v.from != nil || !v.has(small) {
-			m.flow(v, m.shared(mix(receiver, uint64(at+8))), how)
+			m.flow(v, m.shared(mix(receiver, uint64(at+8))), how|place)
+		}
+		if place = 0; m.evident(v).kind == address || v.has(raw) && v.from.slot.checked.kind == address {
+			place = trailing
 		}
 	}
 }

@@ -26,7 +26,7 @@ func (m *machine) encodedTuple(start, end uint64, depth int) ([]typ, bool) {
 	var types []typ
 	var writes []*write
 	var tails []tail
-	for i := 0; i < words && m.fuel > 0; i++ {
+	for i := 0; i < words && m.fuel > 0 && m.roomForType(); i++ {
 		m.fuel -= typeFuel
 		v, w := m.read(start + uint64(32*i))
 		if v == nil && !constant && len(tails) == 0 {
@@ -148,7 +148,7 @@ func (m *machine) encodedTail(start, end uint64, depth int) typ {
 	if words <= 1 && first != nil && (w == nil || !length.has(counted)) {
 		members[0] = m.copiedWord(first)
 	}
-	for i := 1; i < min(words, maxWords) && m.fuel > 0; i++ {
+	for i := 1; i < min(words, maxWords) && m.fuel > 0 && m.roomForType(); i++ {
 		m.fuel -= typeFuel
 		v, w := m.read(start + uint64(32*i))
 		members, writes = append(members, m.encodedWord(v, w)), append(writes, w)

@@ -8,6 +8,8 @@ const (
 	// maxRepeats is how often one return address counts in a calling context. The optimiser shares
 	// them between routines, but beyond this they are taken for recursion.
 	maxRepeats = 2
+	// manyVisits is the number of branches in context beyond which any repeat is taken for recursion.
+	manyVisits = 1000
 	visitSlots = 1 << 15
 )
 
@@ -52,9 +54,19 @@ type side struct {
 
 func (m *machine) setAside(p path, s *side) fork {
 	f := fork{path: p, stack: len(m.stacks), side: s}
-	m.stacks = append(m.stacks, m.stack[:p.height]...)
-	m.fuel -= 16 + p.height
+	m.stacks = append(roomFor(m.stacks, p.height), m.stack[:p.height]...)
+	if m.fuel -= 16 + p.height; len(m.stacks) > maxStacked || len(m.waiting)+len(m.unlikely) > maxWaiting {
+		m.fuel = 0
+	}
 	return f
+}
+
+// roomFor makes room for n more items by doubling, which leaves less garbage than append does.
+func roomFor[T any](list []T, n int) []T {
+	if len(list)+n > cap(list) {
+		return append(make([]T, 0, 2*(len(list)+n)), list...)
+	}
+	return list
 }
 
 // explore runs every path from start, as far as the fuel goes, and reports whether it sufficed.
@@ -99,10 +111,14 @@ func (m *machine) take(s *side) bool {
 func (m *machine) visit() *visit {
 	m.stamp += maxStack
 	key := m.salt + uint64(m.facts&emptyCalldata)
+	repeats := uint64(maxRepeats)
+	if len(m.visited) > manyVisits {
+		repeats = 1
+	}
 	for _, v := range m.stack[:m.height] {
 		if v.has(label) {
 			seen := &m.seen[v.sum%uint64(len(m.seen))]
-			if *seen = max(*seen, m.stamp) + 1; *seen-m.stamp <= maxRepeats {
+			if *seen = max(*seen, m.stamp) + 1; *seen-m.stamp <= repeats {
 				key = mix(key, v.sum)
 			}
 		}

@@ -3,7 +3,7 @@ package bytecode
 import "math/bits"
 
 // maxVariables bounds the variables and the links that one contract may have.
-const maxVariables = 1 << 16
+const maxVariables = 1 << 15
 
 // inference settles the types that compile alike, such as uint256 and bytes32, from how words are
 // used anywhere in the contract.
@@ -12,9 +12,10 @@ type inference struct {
 	slots     arena[slot]
 	// named holds the variables that functions share: storage words, mapping keys, and the
 	// parameters of events and of calls.
-	named map[uint64]*variable
-	links [][2]*variable
-	text  []byte
+	named   map[uint64]*variable
+	links   [][2]*variable
+	text    []byte
+	choices []choice
 }
 
 // variable is a place that holds words of one type.
@@ -29,6 +30,11 @@ type variable struct {
 	late word
 	// decoded is set for an argument that was loaded before the function's body began.
 	decoded bool
+	// site is the instruction that first loaded an argument, or a number for a storage word.
+	site uint32
+	// kin leads to the variable that stands for all that are linked, where chosen is their likeliest type.
+	kin    *variable
+	chosen word
 }
 
 type uses uint32
@@ -54,7 +60,22 @@ const (
 	doubled   // as the length of a string is, to be stored
 	textual   // known to be text
 	payload   // the length of a call's input
+	innerKey  // of a mapping in a mapping
+	tested    // for zero
+	leading   // the first word of a call's or an event's data
+	trailing  // after an address in such data
 )
+
+// family returns the variable that stands for all those linked with v.
+func (v *variable) family() *variable {
+	for v.kin != nil {
+		if v.kin.kin != nil {
+			v.kin = v.kin.kin
+		}
+		v = v.kin
+	}
+	return v
+}
 
 func (m *machine) newVariable() *variable {
 	v := m.variables.next()

@@ -19,7 +19,14 @@ func (m *machine) inputs() []typ {
 			end = head
 		}
 	}
-	return m.members(r, 4, end, 0)
+	switch types := m.members(r, 4, end, 0); {
+	case m.vyper:
+		return joinRuns(types)
+	case m.fn.soleStruct(types):
+		return []typ{{form: tuple, parts: types}}
+	default:
+		return types
+	}
 }
 
 // leastWords is the size of the shortest encoding of a type, without an offset to it.
@@ -79,7 +86,7 @@ func (m *machine) members(r region, start, end, inner int) []typ {
 	end = min(end, start+32*maxWords)
 	var types []typ
 	for at := start; at < end; {
-		if m.spent += typeFuel + len(r.children)/2 + len(r.groups); m.spent > contractFuel && at > start {
+		if m.spent += typeFuel + len(r.children)/2 + len(r.groups); (!m.roomForType() || m.spent > contractFuel) && at > start {
 			break
 		}
 		if i, g := r.groupAt(at, end, inner); i >= 0 {
@@ -113,7 +120,7 @@ func (m *machine) grouped(r region, g group, inner int) typ {
 		}
 	}
 	if !g.array {
-		return typ{form: tuple, parts: m.members(r, g.start, g.end, inner)}
+		return m.tupleOf(m.members(r, g.start, g.end, inner))
 	}
 	size := 32
 	if i, first := r.groupAt(g.start, g.end, inner); i >= 0 && first.end < g.end && (g.end-g.start)%(first.end-g.start) == 0 {
@@ -130,6 +137,14 @@ func (m *machine) grouped(r region, g group, inner int) typ {
 	}
 	elements := region{&within, g.start, size, r.origin}
 	return typ{form: fixedArray, length: (g.end - g.start) / size, parts: element(m.members(elements, g.start, g.start+size, inner))}
+}
+
+// tupleOf makes a tuple of members. Vyper shows one struct twice: by its offset, and as it copies it.
+func (m *machine) tupleOf(members []typ) typ {
+	if m.vyper && len(members) == 1 && members[0].form == tuple {
+		return members[0]
+	}
+	return typ{form: tuple, parts: members}
 }
 
 // slotType is the type of a word, or of what it leads to if it is an offset from origin.
@@ -163,7 +178,7 @@ func (m *machine) slotType(s *slot, origin int) typ {
 		g.start, g.address = origin, nil
 		return m.grouped(r, g, 1)
 	}
-	return typ{form: tuple, parts: m.members(r, origin, end, 0)}
+	return m.tupleOf(m.members(r, origin, end, 0))
 }
 
 // stride is the size of the elements that the offset s leads to: 1 for a byte string, and 0 for a

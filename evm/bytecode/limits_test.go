@@ -14,6 +14,7 @@ import (
 
 	"github.com/chaintool-go/chaintool/evm/abi"
 	"github.com/chaintool-go/chaintool/evm/bytecode"
+	"github.com/chaintool-go/chaintool/evm/signatures"
 	"github.com/chaintool-go/chaintool/fault"
 )
 
@@ -39,6 +40,7 @@ func costly() map[string][]byte {
 		"reads":           "GAS MLOAD POP @body JUMP",
 		"storage":         "GAS SLOAD GAS SSTORE @body JUMP",
 		"events":          hash + " again: 0x01 ADD DUP1 0x8000 0x80 LOG1 @again JUMP",
+		"topics":          hash + " again: 0x01 ADD DUP1 PUSH0 PUSH0 LOG1 @again JUMP",
 		"returns":         "0x8000 0x80 RETURN",
 		"offsets":         repeat(250, "X #35 0x8004 #01 #35 #50"),
 		"call tree":       repeat(60, "@aN @fM #56 aN: @bN @fM #56 bN: #56 fM: #5a @cN #57 cN:") + "JUMP",
@@ -48,20 +50,23 @@ func costly() map[string][]byte {
 		codes[name] = assemble(loadSelector + repeat(40, "#80 Y #14 @body #57") + "STOP body: " + body)
 	}
 	codes["selectors"] = assemble("@start JUMP body: STOP start: " + loadSelector + repeat(23000, "#80 Y #14 @body #57"))
+	codes["wide selectors"] = assemble("@start JUMP no: PUSH0 PUSH0 REVERT body: 0x0284 CALLDATASIZE LT @no JUMPI 0x0280 0x80 RETURN start: " +
+		loadSelector + repeat(2000, "#80 Y #14 @body #57"))
 	codes["tables"] = assemble(loadSelector + strings.Repeat("0x03ff DUP2 MOD POP ", 100))
 	return codes
 }
 
 func TestCostlyCodeIsBounded(t *testing.T) {
-	endless := map[string]bool{"endless loop": true, "endless values": true, "writes": true, "call tree": true, "tables": true, "selectors": true}
+	endless := map[string]bool{"endless loop": true, "endless values": true, "writes": true, "call tree": true, "tables": true, "selectors": true, "wide selectors": true, "topics": true}
 	for name, code := range costly() {
 		runtime.GC() // twice, to empty the pool of machines
 		runtime.GC()
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 		got := must(bytecode.Analyze(code))
+		signatures.Name(got)
 		runtime.ReadMemStats(&after)
-		if allocated := (after.TotalAlloc - before.TotalAlloc) >> 20; allocated >= 64 {
+		if allocated := (after.TotalAlloc - before.TotalAlloc) >> 20; allocated >= 20 {
 			t.Errorf("%s: allocated %d MB", name, allocated)
 		}
 		if endless[name] && !got.Partial {

@@ -42,6 +42,8 @@ type path struct {
 	decided uint64
 	outcome bool
 	facts   facts
+	// written is the set of storage words that were written.
+	written uint64
 	// checks counts the checks passed since the last fork.
 	checks int
 	// checked is the last branch if it was a check, and checkedAt is its epoch.
@@ -189,7 +191,7 @@ func (m *machine) step(op byte, shape shape) bool {
 	case opSload, opTload:
 		result = m.sload(op, m.operand(0))
 	case opSstore, opTstore:
-		m.flow(m.operand(1), m.storageWord(op-1, m.operand(0)), stored)
+		m.sstore(op, m.operand(0), m.operand(1))
 	case opCall, opCallcode, opDelegatecall, opStaticcall:
 		result = m.call(op)
 	case opLog0 + 1, opLog0 + 2, opLog0 + 3, opLog4:

@@ -12,6 +12,8 @@ type program struct {
 	// places holds, for each byte of code, whether it is a JUMPDEST and how running on from it ends.
 	places       []place
 	vyper, viaIR bool
+	// unoptimised is set when each ABI type has a decoder of its own.
+	unoptimised bool
 	// compiler is "solc", "vyper" or empty; version has three numbers, or is nil.
 	compiler string
 	version  []byte
@@ -45,6 +47,8 @@ func (p *program) load(code []byte) {
 	}
 	p.vyper = looksLikeVyper(code)
 	p.readMetadata()
+	// This ends the routine that cleans a whole word, which any optimiser would shorten.
+	p.unoptimised = bytes.Contains(code, []byte("\x81\x90\x50\x91\x90\x50\x56"))
 	// Code via IR jumps into its dispatcher when there is a selector; legacy code jumps past it.
 	head := code[:min(len(code), 24)]
 	p.viaIR = !p.vyper && (bytes.Contains(head, []byte{4, opCalldatasize, opLt, opIszero}) ||
@@ -152,8 +156,11 @@ func looksLikeVyper(code []byte) bool {
 // comparesByHand reports whether code opens as a dispatcher in Yul or Huff does, by jumping on
 // equality. Vyper looks into a table, or jumps on a difference.
 func comparesByHand(code []byte) bool {
-	if len(code) < 10 || code[0] == opDup1 || code[0] == opSwap1 {
+	if len(code) < 10 {
 		return true
+	}
+	if code[0] == opDup1 || code[0] == opSwap1 { // Venom may keep the selector so too, to read a row of a table
+		return !bytes.Contains(code, []byte{opPush1, 0x1e, opCodecopy}) && !bytes.Contains(code, []byte{opPush1, 0x1b, opCodecopy})
 	}
 	test := bytes.TrimPrefix(code[5:], []byte{opDup1 + 1})
 	return code[0] == opPush4 && test[0] != opXor && !bytes.HasPrefix(test, []byte{opEq, opIszero}) &&
@@ -190,6 +197,12 @@ func (p *program) compilerName() string {
 // reverts with is made by hand, and is as often a result as an error.
 func (p *program) mayDeclareErrors() bool {
 	return p.compiler != "solc" || p.version == nil || bytes.Compare(p.version, []byte{0, 8, 4}) >= 0
+}
+
+// leavesSelectorUnmasked reports whether the code divides to get the selector and compares it at
+// once, as the oldest optimised solc does.
+func (p *program) leavesSelectorUnmasked() bool {
+	return bytes.Contains(p.code[:min(len(p.code), 32)], []byte("\x60\xe0\x60\x02\x0a\x60\x00\x35\x04\x63"))
 }
 
 // holdsFrames reports whether the code calls routines as Vyper did before 0.3: by PC + 6, with

@@ -24,12 +24,20 @@ func (v *variable) own() word {
 
 // propagate gives each variable without evidence the type of the nearest one that has some.
 func (m *machine) propagate() {
+	if m.leavesSelectorUnmasked() {
+		m.lateCleaning = 1
+	}
 	for i := range m.variables.used {
 		v := m.variables.at(i)
 		if m.lateCleaning > 0 && !v.word.known() {
 			v.word = v.late
 		}
 		v.word, v.linked = v.own(), v.uses
+	}
+	for _, link := range m.links {
+		if a, b := link[0].family(), link[1].family(); a != b {
+			a.kin = b
+		}
 	}
 	for round, changed := 0, true; changed && round < 12; round++ {
 		changed = false
@@ -78,12 +86,12 @@ func (m *machine) settle(t typ) word {
 	case v.word.known():
 		return t.guess
 	}
-	return guessByUse(v.linked, argument, t.guess)
+	return cmp.Or(v.family().chosen, guessByUse(v.linked, t.guess))
 }
 
 // guessByUse chooses for a word that nothing linked to it computes with. A key, or a word that is
-// only compared, hashed or indexed, is more often a hash than a number.
-func guessByUse(linked uses, argument bool, otherwise word) word {
+// only compared, is more often a hash than a number.
+func guessByUse(linked uses, otherwise word) word {
 	hash, number := word{fixedBytes, 32}, word{unsigned, 32}
 	switch {
 	case linked&ordered != 0:
@@ -92,31 +100,8 @@ func guessByUse(linked uses, argument bool, otherwise word) word {
 		return otherwise // as the id of another contract's token is
 	case linked&(key|equated) != 0:
 		return hash
-	case !argument:
-		return otherwise
-	case linked&(hashed|masked) == hashed, linked&(topic|emitted) == topic:
-		return hash
-	case linked&(stored|topic) == stored:
-		return number
 	}
 	return otherwise
-}
-
-// guessByPlace guesses bytes32 for the arguments that stand where a hash usually does, should their
-// use show nothing: first, after the v of a signature, or beside a number that was given a size.
-func guessByPlace(types []typ) {
-	is := func(i int, sizes ...uint8) bool {
-		return i >= 0 && i < len(types) && types[i].word.kind == unsigned && slices.Contains(sizes, types[i].word.bytes)
-	}
-	for i := range types {
-		t := &types[i]
-		guessByPlace(t.parts)
-		afterV := is(i-1, 1) || is(i-2, 1) && types[i-1].form == oneWord && !types[i-1].word.known()
-		first := i == 0 && len(types) > 1 && t.from != nil && t.from.linked&(passed|hashed|topic|emitted) != 0
-		if t.form == oneWord && (first || afterV || is(i-1, 4, 8) || is(i+1, 8)) {
-			t.guess = word{fixedBytes, 32}
-		}
-	}
 }
 
 // guessData takes the byte strings that a function returns for bytes and not text, if it changes

@@ -47,11 +47,25 @@ func (m *machine) sload(op byte, location *value) *value {
 	return v
 }
 
+func (m *machine) sstore(op byte, location, v *value) {
+	word := m.storageWord(op-1, location)
+	if m.flow(v, word, stored); word != nil {
+		m.written |= word.bit()
+	}
+}
+
+// bit is a storage word's place in a set of them. Several share each.
+func (v *variable) bit() uint64 { return 1 << (v.site % 64) }
+
+// mayBeOwnWrite reports whether the path may itself have written the word that v was loaded from, as
+// an initialiser does that sets an owner and then checks it.
+func (m *machine) mayBeOwnWrite(v *value) bool { return v.from == nil || m.written&v.from.bit() != 0 }
+
 // storageWord returns the variable for all the words that a location stands for, whatever its keys.
 func (m *machine) storageWord(space byte, location *value) *variable {
 	v := m.shared(mix(m.layout(location, 6), uint64(space)))
-	if v != nil {
-		v.uses |= inStorage
+	if v != nil && v.uses&inStorage == 0 {
+		v.uses, v.site = v.uses|inStorage, uint32(len(m.named))
 	}
 	return v
 }
@@ -68,6 +82,9 @@ func (m *machine) layout(v *value, depth int) uint64 {
 		if v.turns == 0 { // once for each hash
 			v.turns = 1
 			m.flow(v.b, m.shared(mix(mapping, 1)), key)
+			if v.a.op == opKeccak {
+				m.used(v.b, innerKey)
+			}
 		}
 		return mapping
 	case v.op == opKeccak && v.a != nil:

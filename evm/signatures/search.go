@@ -18,6 +18,13 @@ const maxHashes = vocabulary.MaxNames
 // A look-alike changes up to maxChanges of the first maxChangeable types that have a twin.
 const maxChanges, maxChangeable = 3, 6
 
+// The search takes entries of at most maxParams parameters, until it has made type lists of
+// maxListed parameters in all. Beyond either, making the guesses would cost more than hashing them.
+const maxParams, maxListed = 24, 60_000
+
+// hashBlock is how many bytes Keccak takes at a time.
+const hashBlock = 136
+
 // guess is one type list, to be tried with many names for all the entries that it fits.
 type guess struct {
 	names   string // those not yet tried, between spaces
@@ -49,12 +56,17 @@ func search(entries abi.ABI) {
 func guessesFor(entries abi.ABI) []*guess {
 	var guesses []*guess
 	byTypes := map[string]*guess{}
+	listed := 0
 	for i := range entries {
 		e := &entries[i]
-		if len(e.ID) != 4 {
+		if len(e.ID) != 4 || len(e.Inputs) > maxParams || len(abi.Types(e.Inputs)) > 4*hashBlock {
 			continue
 		}
+		if listed > maxListed {
+			break
+		}
 		for n, types := range lookAlikes(e.Inputs) {
+			listed += 2 + len(e.Inputs)
 			key := string(e.Kind) + types
 			g := byTypes[key]
 			if g == nil {
@@ -125,7 +137,7 @@ type hasher struct {
 }
 
 func (h *hasher) try(g *guess, name string) {
-	h.left--
+	h.left -= 1 + len(g.types)/hashBlock
 	h.text = append(append(append(append(h.text[:0], name...), '('), g.types...), ')')
 	h.state.Reset()
 	h.state.Write(h.text)
