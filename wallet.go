@@ -102,7 +102,7 @@ func (a *App) openWallet(cfg Config) error {
 		a.Wallet = wallet.Handoff{Pool: a.Pool, Builder: a.Builder, Preparer: a.Preparer, Account: cfg.Account}
 		return nil
 	}
-	rules, err := policy.Load(cfg.Policy, wallet.Family(a.Pool))
+	rules, err := policy.Load(cfg.Policy, wallet.Family(a.Pool, a.Builder))
 	if err != nil {
 		return err
 	}

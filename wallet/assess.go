@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"slices"
 
+	"github.com/chaintool-go/chaintool/evm/explain"
 	"github.com/chaintool-go/chaintool/evm/prepare"
 	"github.com/chaintool-go/chaintool/wallet/ledger"
 )
@@ -26,23 +27,18 @@ func (a *account) assess(ctx context.Context, plan *prepare.Plan, used ledger.Am
 	if err != nil {
 		return nil, err
 	}
-	verdict := &assessment{hold: ledger.Amounts{}}
-	for n := 1; n <= len(plan.Calls); n++ {
-		prefix := plan
-		if n < len(plan.Calls) {
-			if prefix, err = a.Preparer.Prefix(ctx, plan, n); err != nil {
-				return nil, err
-			}
-		}
-		if err := a.judgeEffects(prefix); err != nil {
+	verdict, earlier := &assessment{hold: ledger.Amounts{}}, &explain.Report{}
+	for i, prefix := range append(slices.Clone(plan.Stages), plan) {
+		if err := a.judgeEffects(prefix, earlier); err != nil {
 			return nil, err
 		}
+		earlier = prefix.Report
 		e := a.predict(prefix, counted)
 		added := e.added(counted)
 		if err := a.within(ctx, e.gross(), added, used); err != nil {
 			return nil, err
 		}
-		if n == 1 {
+		if i == 0 {
 			verdict.first, verdict.reserve = e, added
 		}
 		for asset, amount := range added {

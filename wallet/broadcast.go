@@ -24,10 +24,11 @@ const (
 )
 
 // nextNonce is the node's count of pending transactions, moved past our own that it has missed.
-// Ours beyond a gap are left alone, so that a chain which was started again is not held up.
+// Ours beyond a gap are left alone, so that a chain which was started again is not held up, and so
+// are undone ones, so that a chain which was wound back gets no payment that was not asked for.
 // mined is the count that the simulation saw.
 func (a *account) nextNonce(ctx context.Context, mined uint64) (uint64, error) {
-	open, err := a.book.Pending()
+	open, err := a.pending()
 	if err != nil {
 		return 0, err
 	}
@@ -37,11 +38,11 @@ func (a *account) nextNonce(ctx context.Context, mined uint64) (uint64, error) {
 	}
 	nonce := max(count.Uint64(), mined)
 	for _, tx := range open {
-		if tx.Nonce != nonce {
+		if tx.Nonce != nonce || !tx.Undone.IsZero() {
 			continue
 		}
 		// If the node will not have it, the nonce is used again: only one of the two can be mined.
-		if err := a.broadcast(ctx, tx); err == nil || chain.Rejected(err) && !turnedDown(err) {
+		if err := a.broadcast(ctx, tx.Tx); err == nil || chain.Rejected(err) && !turnedDown(err) {
 			nonce++
 		} else if !turnedDown(err) {
 			return 0, err
@@ -114,17 +115,25 @@ func (a *account) watch(ctx context.Context) *watch {
 	return &watch{account: a, deadline: time.Now().Add(wait), pause: firstPoll}
 }
 
+// rest pauses, and returns false when the time is up.
+func (w *watch) rest(ctx context.Context) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(min(w.pause, time.Until(w.deadline))):
+	}
+	w.pause = min(w.pause*3/2, slowestPoll)
+	return time.Now().Before(w.deadline)
+}
+
 // await returns true when tx is worth another look, and false when the time is up.
 func (w *watch) await(ctx context.Context, tx ledger.Tx) bool {
 	ctx, cancel := context.WithDeadline(ctx, w.deadline)
 	defer cancel()
 	for start := time.Now(); time.Since(start) < resendAfter; {
-		select {
-		case <-ctx.Done():
+		if !w.rest(ctx) {
 			return false
-		case <-time.After(w.pause):
 		}
-		w.pause = min(w.pause*3/2, slowestPoll)
 		var count chain.Quantity
 		if w.client.Call(ctx, &count, "eth_getTransactionCount", w.address, chain.BlockRef{}) == nil && count.Uint64() > tx.Nonce {
 			break

@@ -94,6 +94,8 @@ func draws(run *fork.Result, owner common.Address, counted grants) ledger.Amount
 				return f.Error == ""
 			}
 			switch args := f.Input[4:]; {
+			case len(f.Output) > 0 && word(f.Output, 0) == common.Hash{}:
+				// The token returned false, so the allowance still stands.
 			case selects(f.Input, "transferFrom(address,address,uint256)"):
 				draw(allowance(f.To, f.To, f.From, nil).id(), word(args, 2).Big())
 			case selects(f.Input, "transferFrom(address,address,uint160,address)"):
@@ -124,6 +126,8 @@ func integer(s string) *big.Int {
 func minus(x, y *big.Int) *big.Int { return new(big.Int).Sub(x, least(x, y)) }
 
 func least(amounts ...*big.Int) *big.Int { return slices.MinFunc(amounts, (*big.Int).Cmp) }
+
+func greatest(amounts ...*big.Int) *big.Int { return slices.MaxFunc(amounts, (*big.Int).Cmp) }
 
 func times(n *big.Int, factor uint64) *big.Int {
 	return new(big.Int).Mul(n, new(big.Int).SetUint64(factor))

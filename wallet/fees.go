@@ -24,8 +24,9 @@ type quote struct {
 	block       uint64
 }
 
-// price quotes a plan, and refuses fees over the caps or beyond the account's means.
-func (a *account) price(ctx context.Context, plan *prepare.Plan, used ledger.Amounts) (*quote, error) {
+// price quotes a plan, and refuses fees over the caps or beyond the account's means. If it
+// replaces a transaction, it outbids that one.
+func (a *account) price(ctx context.Context, plan *prepare.Plan, used ledger.Amounts, replaces *types.Transaction) (*quote, error) {
 	limit, err := a.cap(ctx, policy.Fees)
 	if err != nil {
 		return nil, err
@@ -50,13 +51,19 @@ func (a *account) price(ctx context.Context, plan *prepare.Plan, used ledger.Amo
 	}
 
 	q := &quote{gas: plan.GasLimit(0), price: gasPrice.Big(), later: new(big.Int), block: head.Number}
+	lowestPrice, lowestTip := new(big.Int), new(big.Int)
+	if replaces != nil {
+		q.gas, lowestPrice, lowestTip = max(q.gas, replaces.Gas()), outbid(replaces.GasFeeCap()), outbid(replaces.GasTipCap())
+	}
 	if head.BaseFee != nil {
 		if q.tip = tip.Big(); q.tip == nil {
 			q.tip = minus(q.price, head.BaseFee)
 		}
+		q.tip = greatest(q.tip, lowestTip)
 		room := minus(least(limit.PerTx, minus(limit.PerDay, used.Of(policy.Fees)), minus(balance.Big(), plan.Calls[0].Value)), dataFee)
 		q.price = feeCap(head.BaseFee, q.tip, room.Div(room, new(big.Int).SetUint64(max(q.gas, 1))))
 	}
+	q.price = greatest(q.price, lowestPrice)
 	q.most = new(big.Int).Add(times(q.price, q.gas), dataFee)
 	highest := q.most
 	for i := 1; i < len(plan.Calls); i++ {
@@ -73,6 +80,12 @@ func (a *account) price(ctx context.Context, plan *prepare.Plan, used ledger.Amo
 			"the wallet has %s, and needs %s for the value and the fee", abi.FormatAmount(balance.Big(), a.chain.Coin), abi.FormatAmount(needed, a.chain.Coin))
 	}
 	return q, nil
+}
+
+// outbid adds an eighth; go-ethereum's pool demands a tenth.
+func outbid(fee *big.Int) *big.Int {
+	raised := new(big.Int).Rsh(fee, 3)
+	return raised.Add(raised, fee).Add(raised, big.NewInt(1))
 }
 
 // feeCap lets the base fee double. Where the caps or the balance afford less it goes down to what

@@ -55,6 +55,9 @@ func (*Gate) Signs() bool { return true }
 // Address is the signer's.
 func (g *Gate) Address() string { return g.opts.Signer.Address().Hex() }
 
+// Chains returns the ids of the chains that the policy names.
+func (g *Gate) Chains() []string { return g.opts.Policy.Chains() }
+
 // Transfer pays the chain's coin, as [Gate.Submit] does.
 func (g *Gate) Transfer(ctx context.Context, t Transfer) (*Transferred, error) {
 	return transfer(ctx, g, t)

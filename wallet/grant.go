@@ -122,6 +122,29 @@ func (all grants) of(g grant) *grant {
 	return all[empty.id()]
 }
 
+func (all grants) clone() grants {
+	clone := grants{}
+	for id, g := range all {
+		clone[id] = new(*g)
+	}
+	return clone
+}
+
+// fallSince returns the grants that changed, each with the amount by which it fell.
+func (all grants) fallSince(before grants) []grant {
+	var changed []grant
+	for id, g := range all {
+		fall := *g
+		if fall.Amount = new(big.Int).Neg(g.Amount); before[id] != nil {
+			fall.Amount.Add(fall.Amount, before[id].Amount)
+		}
+		if fall.Amount.Sign() != 0 {
+			changed = append(changed, fall)
+		}
+	}
+	return changed
+}
+
 // reconcile brings the grants up to the head, and adds to spent what others have taken by them.
 // An allowance that shrank without our setting it was used. One that cannot be read still stands.
 func (a *account) reconcile(ctx context.Context, all grants, head moment, spent ledger.Amounts) error {
@@ -158,7 +181,9 @@ func (a *account) reconcile(ctx context.Context, all grants, head moment, spent 
 		if answer, answered := answers[g.left(a.address).Key()]; answered && g.Permit == nil && !head.before(g.Since) {
 			left := least(g.Amount, word(answer, 0).Big())
 			spent.Add(g.Token.Hex(), minus(g.Amount, left))
-			g.Amount = left
+			if g.Amount = left; g.Keeper != g.Token && word(answer, 1).Big().Cmp(new(big.Int).SetUint64(head.Time)) < 0 {
+				g.Amount = new(big.Int) // Permit2 keeps the amount of an allowance that has expired
+			}
 		}
 	}
 	return nil

@@ -3,6 +3,8 @@ package wallet
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"math/big"
 	"slices"
 	"strings"
 	"sync"
@@ -17,13 +19,14 @@ import (
 	"github.com/chaintool-go/chaintool/evm/prepare"
 	"github.com/chaintool-go/chaintool/fault"
 	"github.com/chaintool-go/chaintool/internal/text"
+	"github.com/chaintool-go/chaintool/wallet/ledger"
 	"github.com/chaintool-go/chaintool/wallet/policy"
 )
 
 // judgeCalls refuses calls that the policy does not let the wallet make, whatever they would do.
 func (a *account) judgeCalls(calls []*call.Call) error {
 	if a.rules == nil {
-		return policy.Deny("it has no [[limit]] or [[allow]] for chain %d", a.chain.ID)
+		return a.unnamedChain()
 	}
 	for i, c := range calls {
 		if err := a.judgeCall(c); err != nil && i < len(calls)-1 {
@@ -69,8 +72,9 @@ func strangerGets(party, what string) error {
 	return policy.Deny("%s is not among the recipients, and would get %s", party, what)
 }
 
-// judgeEffects refuses what the simulated calls do, amounts apart.
-func (a *account) judgeEffects(plan *prepare.Plan) error {
+// judgeEffects refuses what the simulated calls do, amounts apart. earlier is the report of all
+// but the last, which have been judged.
+func (a *account) judgeEffects(plan *prepare.Plan, earlier *explain.Report) error {
 	report := plan.Report
 	if report.EffectsUnknown {
 		return policy.Deny("its effects could not be determined: %s", strings.TrimSuffix(strings.Join(report.Unknown, " "), "."))
@@ -83,10 +87,12 @@ func (a *account) judgeEffects(plan *prepare.Plan) error {
 	if err := cmp.Or(a.judgeApprovals(report), a.judgeDelegations(report.Trace)); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(plan.Calls, a.allows) {
+	last := plan.Calls[len(plan.Calls)-1]
+	if a.allows(last) {
 		return a.judgeGains(report)
 	}
-	return a.judgeDirect(plan)
+	d, _ := directIn(last, a.address)
+	return a.judgeDirect(d, earlier, report)
 }
 
 func (a *account) judgeApprovals(report *explain.Report) error {
@@ -139,34 +145,38 @@ func (a *account) judgeDelegations(run *fork.Result) error {
 	return nil
 }
 
-// judgeDirect holds transfers and approvals to what they say. Even a gain of another asset is
-// refused, since a debt is often a token.
-func (a *account) judgeDirect(plan *prepare.Plan) error {
-	moved, approved := map[string]bool{}, map[[2]string]bool{}
-	for _, c := range plan.Calls {
-		if d, _ := directIn(c, a.address); d.approval {
-			approved[[2]string{d.asset, d.party.Hex()}] = false
-		} else {
-			moved[d.asset] = true
-		}
-	}
-	for _, change := range plan.Report.AssetChanges {
-		if change.Holder == a.address.Hex() && !moved[change.Asset] {
-			return policy.Deny("it does more than transfer or approve (%s for the wallet), and no [[allow]] names it", change.Formatted)
-		}
-	}
-	for _, approval := range plan.Report.Approvals {
-		if key := [2]string{approval.Asset, approval.Spender}; approval.Owner == a.address.Hex() {
-			if _, asked := approved[key]; !asked && !approval.Revoked {
-				return policy.Deny("it also approves %s for %s, and no [[allow]] names it", approval.Spender, approval.Formatted)
+// judgeDirect holds a transfer or an approval to what it says, by the reports without and with it.
+// Even a gain of another asset is refused, since a debt is often a token.
+func (a *account) judgeDirect(d direct, before, after *explain.Report) error {
+	moved := ledger.Amounts{}
+	for sign, report := range map[int64]*explain.Report{-1: before, 1: after} {
+		for _, change := range report.AssetChanges {
+			if change.Holder == a.address.Hex() && (d.approval || change.Asset != d.asset) {
+				moved.Add(change.Asset+" "+change.TokenID, new(big.Int).Mul(integer(change.Delta), big.NewInt(sign)))
 			}
-			approved[key] = true
 		}
 	}
-	for key, seen := range approved {
-		if !seen {
-			return policy.Deny("what it lets %s take of %s could not be determined", key[1], key[0])
+	for _, holding := range slices.Sorted(maps.Keys(moved)) {
+		if moved[holding].Sign() != 0 {
+			return policy.Deny("it does more than transfer or approve (the wallet's balance of %s changes), and no [[allow]] names it", strings.TrimSpace(holding))
 		}
+	}
+	seen := !d.approval
+	for _, approval := range after.Approvals {
+		stood := func(old explain.Approval) bool {
+			return old.Owner == approval.Owner && old.Asset == approval.Asset && old.Spender == approval.Spender && old.Via == approval.Via &&
+				integer(old.Amount).Cmp(integer(approval.Amount)) >= 0
+		}
+		switch {
+		case approval.Owner != a.address.Hex():
+		case d.approval && approval.Asset == d.asset && approval.Spender == d.party.Hex():
+			seen = true
+		case !approval.Revoked && !slices.ContainsFunc(before.Approvals, stood):
+			return policy.Deny("it also approves %s for %s, and no [[allow]] names it", approval.Spender, approval.Formatted)
+		}
+	}
+	if !seen {
+		return policy.Deny("what it lets %s take of %s could not be determined", d.party, d.asset)
 	}
 	return nil
 }

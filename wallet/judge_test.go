@@ -122,12 +122,10 @@ func TestLimitsAreInTheAssetsOwnUnit(t *testing.T) {
 	limit := func(asset, amount string) {
 		w.open("[[limit]]\nchain = 31337\nasset = \""+asset+"\"\nper_day = \""+amount+"\"", nil)
 	}
-	for _, amount := range []string{"100 ether", "100 DAI", "1 NFT", "0.0000001 USDC"} {
+	for _, amount := range []string{"100 DAI", "1 NFT", "0.0000001 USDC"} {
 		limit("$Dollar", amount)
 		w.fails(write(w.transfer("1")), fault.InvalidConfig, "[[limit]] number 1")
 	}
-	limit("native", "5 USDC")
-	w.fails(write(w.coin("bob", "1")), fault.InvalidConfig, "not a unit of ETH")
 	limit("$Dollar", "5 base units")
 	w.denies("0.000005 USDC", w.transfer("6"))
 

@@ -126,7 +126,7 @@ func (s *sending) latest() ledger.Tx { return s.request.Txs[len(s.request.Txs)-1
 // status is that of the whole sequence.
 func (s *sending) status() string {
 	switch status := s.latest().Status; {
-	case s.order.Stopped != "":
+	case status == prepare.Mined && s.order.Stopped != "":
 		return Stopped
 	case status == prepare.Mined && len(s.request.Txs) < len(s.order.Calls):
 		return prepare.Pending

@@ -124,6 +124,10 @@ func nonceOf(m *inspect.TypedData) common.Hash {
 
 // checkLive makes sure that the permit can still be used, and that the chain will tell when it is.
 func (a *account) checkLive(ctx context.Context, g *grant) error {
+	counted, err := a.grants()
+	if err != nil {
+		return err
+	}
 	var head chain.Header
 	if err := a.batch(ctx, chain.HeaderRequest(&head, chain.BlockRef{})); err != nil {
 		return err
@@ -138,8 +142,29 @@ func (a *account) checkLive(ctx context.Context, g *grant) error {
 		return policy.Deny("%s does not tell whether such a permit is used, so it could not be counted", g.Keeper)
 	case used(answer):
 		return fault.New(fault.InvalidInput, "Read the current nonce from the contract.", "the permit's nonce is already used")
+	case farAhead(g, counted, answer):
+		return fault.New(fault.InvalidInput, "Read the current nonce from the contract.",
+			"the permit's nonce is not the next one, so it could be neither used nor cancelled")
 	case head.Time > g.Permit.Deadline:
 		return fault.New(fault.InvalidInput, "Give a later deadline, in seconds since 1970.", "the permit's deadline has passed")
 	}
 	return nil
+}
+
+// farAhead reports whether a permit's nonce is one that counts up, and is beyond the contract's
+// next and those that the wallet has signed. Such a permit would take up the limit until its deadline.
+func farAhead(g *grant, counted grants, usage []byte) bool {
+	if !g.Permit.setsAllowance() {
+		return false
+	}
+	next := word(usage, 0).Big()
+	if g.Permit.Kind == inspect.Permit2Allowance {
+		next = word(usage, 2).Big()
+	}
+	for _, other := range counted {
+		if other.Permit != nil && other.Permit.Kind == g.Permit.Kind && other.Token == g.Token {
+			next.Add(next, big.NewInt(1))
+		}
+	}
+	return g.Permit.Nonce.Big().Cmp(next) > 0
 }

@@ -47,6 +47,16 @@ func (w *world) sign(data, key string) (*wallet.Signature, error) {
 	return w.SignTypedData(w.t.Context(), "", []byte(w.expand(data)), key)
 }
 
+// review opens a refusal's link as the signing page does.
+func (w *world) review(refusal error) *prepare.SignatureReview {
+	w.t.Helper()
+	link := fault.From(refusal).Handoff.(*prepare.Handoff).URL
+	if !w.app.Issued(w.t.Context(), link) {
+		w.t.Fatal("a server would not open", link)
+	}
+	return must(w.app.Preparer.ReviewMessage(w.t.Context(), w.app.Inspector, link))
+}
+
 func (w *world) signed(data string) []byte {
 	w.t.Helper()
 	signature, err := w.sign(data, rand.Text())
@@ -77,6 +87,9 @@ func TestAPermitCountsUntilUsedOrExpired(t *testing.T) {
 	wantError(t, err, fault.PolicyDenied, "per_day")
 	w.sends(w.spec("Shop", payByPermit, "$Dollar", "100000000", fmt.Sprint(deadline), fmt.Sprint(s[64]), hexutil.Encode(s[:32]), hexutil.Encode(s[32:64])))
 	w.used("240 USDC")
+
+	_, err = w.sign(permit("eve", dollars(1), 999), "never usable")
+	wantError(t, err, fault.InvalidInput, "not the next one")
 
 	w.Call(t, nil, "evm_mine", deadline+1)
 	w.used("140 USDC")
@@ -116,8 +129,14 @@ func TestOtherKindsOfPermit(t *testing.T) {
 	w.later(25 * time.Hour)
 	w.used("25 USDC")
 
+	reorganise := w.fork()
 	w.open(limits+onChain(allow("Permit2", "approve(address,address,uint160,uint48)")), nil)
 	w.sends(w.spec("Permit2", "approve(address,address,uint160,uint48)", "$Dollar", "$eve", "0", "0"))
+	w.used("0 USDC")
+
+	reorganise()
+	w.used("25 USDC")
+	w.Call(t, nil, "evm_mine", deadline+1)
 	w.used("0 USDC")
 }
 
@@ -139,8 +158,8 @@ func TestTypedDataThatIsRefused(t *testing.T) {
 	} {
 		_, err := w.sign(data, "one key")
 		wantError(t, err, fault.PolicyDenied, because)
-		if fault.From(err).Handoff.(*prepare.Handoff).Request.Method != "eth_signTypedData_v4" {
-			t.Fatalf("%+v", fault.From(err).Handoff)
+		if review := w.review(err); review.Chain.ID != 31337 || review.Request.Params[1] != w.expand(data) || len(review.Explanation.Risks) == 0 {
+			t.Fatalf("%+v", review)
 		}
 	}
 	first, again := must(w.sign(good, "one key")), must(w.sign(good, "one key"))
@@ -177,5 +196,8 @@ func TestSignIn(t *testing.T) {
 	for _, message := range append(messages[2:], "hello", common.MaxHash.Hex(), messages[0]+"\nSend all.") {
 		_, err := w.SignMessage(t.Context(), message, rand.Text())
 		wantError(t, err, fault.PolicyDenied, "error.handoff.url")
+		if review := w.review(err); strings.Join(review.Lines, "\n") != message || review.Request.Params[0] != hexutil.Encode([]byte(message)) {
+			t.Fatalf("%+v", review)
+		}
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ethereum/go-ethereum/common"
+
 	"github.com/chaintool-go/chaintool/evm/abi"
 	"github.com/chaintool-go/chaintool/evm/call"
 	"github.com/chaintool-go/chaintool/evm/chain"
@@ -18,8 +20,9 @@ import (
 // receive is how a policy names a call with no data.
 const receive = "receive()"
 
-// Family says how a policy writes EVM chains, addresses and functions. pool knows the chains' names.
-func Family(pool *chain.Pool) policy.Family {
+// Family says how a policy writes EVM chains, addresses and functions. pool knows the chains'
+// names, and builder the listed tokens.
+func Family(pool *chain.Pool, builder *call.Builder) policy.Family {
 	return policy.Family{
 		Chain: func(ref string) (string, error) {
 			if id, err := strconv.ParseUint(ref, 10, 64); err == nil && id != 0 {
@@ -38,7 +41,55 @@ func Family(pool *chain.Pool) policy.Family {
 			return address.Hex(), err
 		},
 		Function: canonicalFunction,
+		Units: func(key string, limit policy.Limit) error {
+			on := chain.Chain{}
+			on.ID, _ = strconv.ParseUint(key, 10, 64)
+			if i := slices.IndexFunc(pool.Chains(), func(c chain.Chain) bool { return c.ID == on.ID }); i >= 0 {
+				on = pool.Chains()[i]
+			}
+			return checkUnits(builder, on, limit)
+		},
 	}
+}
+
+// checkUnits refuses the units that are wrong whatever a node would say.
+func checkUnits(builder *call.Builder, on chain.Chain, limit policy.Limit) error {
+	asset, known := call.Coin(on), on.Coin.Symbol != ""
+	isToken := common.IsHexAddress(limit.Asset)
+	if isToken {
+		asset, known = builder.Listed(on, common.HexToAddress(limit.Asset))
+	}
+	var symbols []string
+	for _, amount := range []string{limit.PerTx, limit.PerDay} {
+		symbol := abi.AmountSymbol(amount)
+		_, ofEther := abi.EtherUnit(symbol)
+		switch {
+		case amount == "":
+		case known || symbol == baseUnits:
+			if _, err := parseLimit(asset, amount); err != nil {
+				return err
+			}
+		case isToken && (ofEther || strings.EqualFold(symbol, on.Coin.Symbol)):
+			return fault.New(fault.InvalidConfig, `Write the token's own symbol, or "base units".`, "%s is a unit of the coin, not of a token", text.Quote(symbol, 40))
+		case isToken && !countsItems(amount):
+			symbols = append(symbols, symbol)
+		}
+	}
+	if len(symbols) == 2 && !strings.EqualFold(symbols[0], symbols[1]) {
+		return fault.New(fault.InvalidConfig, "Write both in the token's own symbol.", "per_tx is in %s, but per_day in %s", text.Quote(symbols[0], 40), text.Quote(symbols[1], 40))
+	}
+	return nil
+}
+
+func parseLimit(asset call.Asset, amount string) (*big.Int, error) {
+	if abi.AmountSymbol(amount) == baseUnits || asset.Unit == nil && countsItems(amount) {
+		return abi.ParseAmount(amount, func(string) (abi.Unit, error) { return abi.Unit{}, nil })
+	}
+	n, err := asset.ParseAmount(amount)
+	if err != nil && asset.Unit == nil {
+		err = fault.New(fault.InvalidConfig, "", `%s; this asset takes limits such as "100 base units" or "2 NFT"`, fault.From(err).Message)
+	}
+	return n, err
 }
 
 func canonicalFunction(written string) (string, error) {
@@ -102,16 +153,7 @@ func (a *account) cap(ctx context.Context, name string) (policy.Cap, error) {
 	} else if countsItems(limit.PerDay) {
 		unit.Symbol = "NFT"
 	}
-	c, err := limit.Cap(unit, func(amount string) (*big.Int, error) {
-		if abi.AmountSymbol(amount) == baseUnits || asset.Unit == nil && countsItems(amount) {
-			return abi.ParseAmount(amount, func(string) (abi.Unit, error) { return abi.Unit{}, nil })
-		}
-		n, err := asset.ParseAmount(amount)
-		if err != nil && asset.Unit == nil {
-			err = fault.New(fault.InvalidConfig, "", `%s; this asset takes limits such as "100 base units" or "2 NFT"`, fault.From(err).Message)
-		}
-		return n, err
-	})
+	c, err := limit.Cap(unit, func(amount string) (*big.Int, error) { return parseLimit(asset, amount) })
 	if err == nil {
 		a.known[name] = c
 	}
@@ -120,6 +162,10 @@ func (a *account) cap(ctx context.Context, name string) (policy.Cap, error) {
 
 func countsItems(amount string) bool {
 	return strings.TrimSuffix(abi.AmountSymbol(amount), "s") == "NFT"
+}
+
+func (a *account) unnamedChain() error {
+	return policy.Deny("it has no [[limit]] or [[allow]] for chain %d", a.chain.ID)
 }
 
 func (a *account) unlisted(asset string) error {

@@ -43,6 +43,9 @@ func (g *Gate) Submit(ctx context.Context, w Write) (*Outcome, error) {
 	for watch := a.watch(ctx); ; {
 		err := a.locked(ctx, func() error { return s.advance(ctx) })
 		if s.request == nil {
+			if s.behind && watch.rest(ctx) {
+				continue
+			}
 			return s.unsent, err
 		}
 		if fault.Is(err, fault.PolicyDenied) {
@@ -83,19 +86,18 @@ type sending struct {
 	// unsent is the outcome of a write that would fail.
 	unsent   *Outcome
 	repeated bool
+	// behind is set while the node does not show the wallet's last transaction.
+	behind bool
 	// trouble is the last error since something was signed.
 	trouble error
 }
 
 // advance does all that can be done without waiting. The account is locked.
 func (s *sending) advance(ctx context.Context) error {
-	if s.request == nil {
+	if s.behind = false; s.request == nil {
 		if err := s.recall(ctx); err != nil {
 			return err
 		}
-	}
-	if s.request != nil && s.ended() {
-		return nil
 	}
 	if err := s.sync(ctx); err != nil {
 		return err
@@ -110,8 +112,8 @@ func (s *sending) advance(ctx context.Context) error {
 	case s.ended():
 		return s.book.Hold(s.request.Key, nil, 0)
 	case latest.Status == ledger.Pending:
-		s.trouble = s.broadcast(ctx, latest)
-		return nil
+		s.trouble = s.push(ctx, latest)
+		return s.reload()
 	case s.Ledger.Now().Sub(s.request.Created) > sequenceLife:
 		return s.stop("the request is more than 15 minutes old")
 	}
@@ -132,8 +134,16 @@ func (s *sending) send(ctx context.Context, calls prepare.Request) error {
 		return err
 	}
 	// Behind one URL, the node that simulates may be behind the one that gave the last receipt.
-	if sender := result.Plan.Report.Trace.Sender; s.request != nil && sender.Balance != nil && sender.Nonce <= s.latest().Nonce {
-		return fault.New(fault.NodeUnavailable, "Try again.", "the node does not yet show the call that was mined")
+	last, err := s.newest()
+	if err != nil {
+		return err
+	}
+	if sender := result.Plan.Report.Trace.Sender; last != nil && sender.Balance != nil && sender.Nonce <= last.Nonce && (s.request != nil || s.mayLag(last.Ended)) {
+		s.behind = true
+		return fault.New(fault.NodeUnavailable, "Repeat the request with the same idempotencyKey.", "the node does not yet show the wallet's last transaction")
+	}
+	if err := s.checkLinks(ctx, result.Plan); err != nil {
+		return err
 	}
 	if err = s.judgeCalls(result.Plan.Calls); err == nil {
 		err = s.withinPerTx(ctx, result.Plan)
@@ -146,15 +156,9 @@ func (s *sending) send(ctx context.Context, calls prepare.Request) error {
 		err = s.pay(ctx, result)
 	}
 	if fault.Is(err, fault.PolicyDenied) && result.Handoff != nil {
-		return withHandoff(err, result.Handoff)
+		return s.refuse(err, result)
 	}
 	return err
-}
-
-func withHandoff(err error, handoff *prepare.Handoff) error {
-	denial := *fault.From(err)
-	denial.Handoff, denial.Next = handoff, denial.Next+" The user can still sign it by error.handoff.url."
-	return &denial
 }
 
 // pay reserves, signs, records and broadcasts a plan's first call, in that order.
@@ -173,7 +177,7 @@ func (s *sending) pay(ctx context.Context, result *prepare.Result) error {
 	if err != nil {
 		return err
 	}
-	price, err := s.price(ctx, plan, used)
+	price, err := s.price(ctx, plan, used, nil)
 	if err != nil {
 		return err
 	}
@@ -211,14 +215,14 @@ func (s *sending) record(tx ledger.Tx, result *prepare.Result, verdict *assessme
 	if request.Detail, err = json.Marshal(o); err != nil {
 		return err
 	}
+	verdict.reserve[policy.Fees], verdict.hold[policy.Fees] = price.most, price.later
 	tx.Detail, err = json.Marshal(intent{
-		Effect: verdict.first, Fee: price.most, Block: price.block, Signed: s.Ledger.Now(),
+		Effect: verdict.first, Reserve: verdict.reserve, Hashes: []string{tx.Hash}, Block: price.block, Signed: s.Ledger.Now(),
 		Payment: isDirect && !d.approval && !s.allows(result.Plan.Calls[0]),
 	})
 	if err != nil {
 		return err
 	}
-	verdict.reserve[policy.Fees], verdict.hold[policy.Fees] = price.most, price.later
 	if err := s.book.Atomically(func() error {
 		return cmp.Or(s.book.Reserve(request, tx, verdict.reserve), s.book.Hold(request.Key, verdict.hold, sequenceLife))
 	}); err != nil {

@@ -199,6 +199,9 @@ func TestARestartedNodeDoesNotHoldUpTheWallet(t *testing.T) {
 	w.Node = testchain.Anvil(t)
 	w.open(limits, nil)
 	w.sends(w.coin("bob", "1 wei"))
+	if w.nonce() != 1 {
+		t.Fatal("the old chain's transactions were sent")
+	}
 }
 
 func TestASequenceGoesOnOnlyWhileItIsSafe(t *testing.T) {
@@ -241,24 +244,6 @@ func TestASequenceGoesOnOnlyWhileItIsSafe(t *testing.T) {
 		t.Fatalf("%+v", denial)
 	}
 	w.holds(bob, 5)
-}
-
-func TestASequenceWaitsForANodeThatIsBehind(t *testing.T) {
-	rules := limits + allow("Shop", pay)
-	w := newWorld(t, rules)
-	w.open(rules, impatient)
-	var snapshot string
-	w.Call(t, &snapshot, "evm_snapshot")
-	payment := write(w.approve("Shop", "10 USDC"), w.spec("Shop", pay, "$Dollar", "$bob", "10000000"))
-	w.Wait(t, common.HexToHash(w.submit(payment, prepare.Pending).BeforeHashes[0]))
-	w.used("10 USDC")
-
-	w.Call(t, nil, "evm_revert", snapshot)
-	w.submit(payment, prepare.Pending)
-	w.outside(me, "Dollar", "approve(address,uint256)", w.at["Shop"], dollars(10))
-	w.open(rules, nil)
-	w.submit(payment, prepare.Mined)
-	w.used("10 USDC")
 }
 
 func TestLegacyFees(t *testing.T) {

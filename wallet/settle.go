@@ -26,21 +26,31 @@ const giveUpAfter = time.Hour
 // intent is what the ledger keeps beside a signed transaction.
 type intent struct {
 	Effect effect `json:"effect"`
-	// Fee is the most that it can pay.
-	Fee *big.Int `json:"fee"`
+	// Reserve is the most that it can add to the day, its fee included.
+	Reserve ledger.Amounts `json:"reserve"`
 	// Payment is set for a direct transfer, which a receipt can confirm with no replay.
 	Payment bool `json:"payment,omitempty"`
-	// Block is the head when it was signed.
+	// Hashes has one for each fee at which it was signed. Any of them may be mined.
+	Hashes []string `json:"hashes"`
+	// Block is the head when it was first signed, and Signed the time when it last was.
 	Block  uint64    `json:"block"`
 	Signed time.Time `json:"signed"`
+	// Ended is set once it is settled, and Undone from when that is taken back until it is sent again.
+	Ended  *ending   `json:"ended,omitempty"`
+	Undone time.Time `json:"undone,omitzero"`
 }
 
-// sent is a transaction that is not settled, and what the chain says of it.
+// sent is a signed transaction, and what the chain says of it.
 type sent struct {
 	ledger.Tx
 	intent
 	receipt *chain.Receipt
 	cost    ledger.Amounts
+}
+
+func sentOf(tx ledger.Tx) (*sent, error) {
+	s := &sent{Tx: tx}
+	return s, json.Unmarshal(tx.Detail, &s.intent)
 }
 
 func (a *account) pending() ([]*sent, error) {
@@ -50,16 +60,20 @@ func (a *account) pending() ([]*sent, error) {
 	}
 	open := make([]*sent, len(txs))
 	for i, tx := range txs {
-		open[i] = &sent{Tx: tx}
-		if err := json.Unmarshal(tx.Detail, &open[i].intent); err != nil {
+		if open[i], err = sentOf(tx); err != nil {
 			return nil, err
 		}
 	}
 	return open, nil
 }
 
-// sync settles the transactions that have ended and reconciles the grants, all as of one block.
+// sync takes back what a reorganisation undid, settles the transactions that have ended and
+// reconciles the grants, all as of one block.
 func (a *account) sync(ctx context.Context) error {
+	header, genesis, err := a.review(ctx)
+	if err != nil {
+		return err
+	}
 	open, err := a.pending()
 	if err != nil {
 		return err
@@ -68,22 +82,32 @@ func (a *account) sync(ctx context.Context) error {
 	if err != nil || len(open)+len(counted) == 0 {
 		return err
 	}
-	var header chain.Header
-	if err := a.batch(ctx, chain.HeaderRequest(&header, chain.BlockRef{})); err != nil {
+	head := moment{header.Number, header.Time}
+	ended, err := a.findEnded(ctx, open, head)
+	if err != nil {
 		return err
 	}
-	head := moment{header.Number, header.Time}
-	if err := a.settle(ctx, open, counted, head); err != nil {
-		return err
+	for _, tx := range ended {
+		before := counted.clone()
+		if tx.receipt != nil {
+			a.settleMined(ctx, tx, counted, head)
+		} else {
+			a.settleMissing(ctx, tx, ended, counted, head)
+		}
+		tx.Undone = time.Time{}
+		tx.Ended = &ending{Head: header.Number, HeadHash: header.Hash, Genesis: genesis.Hash, When: a.Ledger.Now(), Freed: counted.fallSince(before)}
 	}
 	spent := ledger.Amounts{}
 	if err := a.reconcile(ctx, counted, head, spent); err != nil {
 		return err
 	}
-	return a.book.Atomically(func() error {
-		for _, tx := range open {
+	return a.book.Atomically(func() (err error) {
+		for _, tx := range ended {
 			if tx.Status == ledger.Pending {
 				continue
+			}
+			if tx.Detail, err = json.Marshal(tx.intent); err != nil {
+				return err
 			}
 			if err := a.book.Settle(tx.Tx, tx.Status, tx.cost); err != nil {
 				return err
@@ -98,29 +122,32 @@ func (a *account) sync(ctx context.Context) error {
 	})
 }
 
-// settle gives a status and a cost to each transaction that ended by head, and applies it to counted.
-func (a *account) settle(ctx context.Context, open []*sent, counted grants, head moment) error {
+// findEnded returns the transactions whose nonce is used by head. Where one of a transaction's
+// hashes has a receipt, it gets that hash and that receipt.
+func (a *account) findEnded(ctx context.Context, open []*sent, head moment) ([]*sent, error) {
 	if len(open) == 0 {
-		return nil
+		return nil, nil
 	}
 	var count chain.Quantity
 	requests := []chain.Request{chain.NewRequest(&count, "eth_getTransactionCount", a.address, chain.AtNumber(head.Block))}
-	for _, tx := range open {
-		requests = append(requests, optional(chain.NewRequest(&tx.receipt, "eth_getTransactionReceipt", tx.Hash)))
-	}
-	if err := a.batch(ctx, requests...); err != nil {
-		return err
-	}
-	for _, tx := range open {
-		switch {
-		case tx.Nonce >= count.Uint64():
-		case tx.receipt != nil && tx.receipt.BlockHash != common.Hash{}:
-			a.settleMined(ctx, tx, counted, head)
-		default:
-			a.settleMissing(ctx, tx, open, counted, head)
+	receipts := make([][]*chain.Receipt, len(open))
+	for i, tx := range open {
+		receipts[i] = make([]*chain.Receipt, len(tx.Hashes))
+		for j, hash := range tx.Hashes {
+			requests = append(requests, optional(chain.NewRequest(&receipts[i][j], "eth_getTransactionReceipt", hash)))
 		}
 	}
-	return nil
+	if err := a.batch(ctx, requests...); err != nil {
+		return nil, err
+	}
+	for i, tx := range open {
+		for j, receipt := range receipts[i] {
+			if receipt != nil && receipt.BlockHash != (common.Hash{}) {
+				tx.Hash, tx.receipt = tx.Hashes[j], receipt
+			}
+		}
+	}
+	return slices.DeleteFunc(open, func(tx *sent) bool { return tx.Nonce >= count.Uint64() }), nil
 }
 
 func (a *account) settleMined(ctx context.Context, tx *sent, counted grants, head moment) {
@@ -155,7 +182,11 @@ func (a *account) settleMined(ctx context.Context, tx *sent, counted grants, hea
 
 // settleMissing is for a transaction whose nonce is used but which has no receipt. Receipts can
 // lag, so only the sight of another transaction with that nonce proves it replaced.
-func (a *account) settleMissing(ctx context.Context, tx *sent, open []*sent, counted grants, head moment) {
+func (a *account) settleMissing(ctx context.Context, tx *sent, ended []*sent, counted grants, head moment) {
+	if slices.ContainsFunc(ended, func(own *sent) bool { return own.Nonce == tx.Nonce && own.receipt != nil }) {
+		tx.Status = prepare.Replaced
+		return
+	}
 	// A node that lagged may have given us a nonce that was used a little earlier.
 	const lag = 16
 	since := tx.Block - min(tx.Block, lag)
@@ -164,20 +195,18 @@ func (a *account) settleMissing(ctx context.Context, tx *sent, open []*sent, cou
 	}
 	rival, err := prepare.FindByNonce(ctx, a.client, a.address, tx.Nonce, since, head.Block)
 	switch {
-	case err == nil && rival != nil && rival.Hash.Hex() != tx.Hash:
+	case err == nil && rival != nil && !slices.Contains(tx.Hashes, rival.Hash.Hex()):
 		tx.Status = prepare.Replaced
-		if slices.ContainsFunc(open, func(own *sent) bool { return own.Hash == rival.Hash.Hex() }) {
-			return
-		}
 	case a.Ledger.Now().Sub(tx.Signed) > giveUpAfter:
 		tx.Status = prepare.Unknown
 	default:
 		return
 	}
 	// Whoever else holds the key may have sent the same call at a higher fee.
-	tx.cost = ledger.Amounts{policy.Fees: tx.Fee}
-	tx.Effect.Sets = slices.DeleteFunc(tx.Effect.Sets, func(set grant) bool { return set.Amount.Cmp(counted.of(set).Amount) <= 0 })
-	a.apply(tx, tx.Effect, nil, counted, head)
+	tx.cost = ledger.Amounts{policy.Fees: tx.Reserve.Of(policy.Fees)}
+	e := tx.Effect
+	e.Sets = slices.DeleteFunc(slices.Clone(e.Sets), func(set grant) bool { return set.Amount.Cmp(counted.of(set).Amount) <= 0 })
+	a.apply(tx, e, nil, counted, head)
 }
 
 // apply charges an effect. Only a replay shows what was drawn, and how much of a replaced allowance
@@ -205,7 +234,7 @@ func (a *account) apply(tx *sent, e effect, replay *fork.Result, counted grants,
 
 func paidFee(tx *sent) *big.Int {
 	if tx.receipt.EffectiveGasPrice == nil {
-		return tx.Fee
+		return tx.Reserve.Of(policy.Fees)
 	}
 	fee := times(tx.receipt.EffectiveGasPrice, tx.receipt.GasUsed)
 	if tx.receipt.L1Fee != nil {

@@ -55,6 +55,7 @@ type world struct {
 	t    *testing.T
 	at   map[string]common.Address
 	home string
+	app  *chaintool.App
 	// skew moves the ledger's clock.
 	skew atomic.Int64
 }
@@ -102,13 +103,13 @@ func (w *world) openVia(url, rules string, adjust func(*wallet.Options)) {
 	w.t.Cleanup(func() { _, _ = app.Close(), record.Close() })
 	record.Now = func() time.Time { return time.Now().Add(time.Duration(w.skew.Load())) }
 	opts := wallet.Options{
-		Signer: must(wallet.ParseKey(testchain.Keys[0])), Policy: must(policy.Load(path, wallet.Family(app.Pool))), Ledger: record,
+		Signer: must(wallet.ParseKey(testchain.Keys[0])), Policy: must(policy.Load(path, wallet.Family(app.Pool, app.Builder))), Ledger: record,
 		Pool: app.Pool, Builder: app.Builder, Simulator: app.Simulator, Preparer: app.Preparer,
 	}
 	if adjust != nil {
 		adjust(&opts)
 	}
-	w.Gate = wallet.NewGate(opts)
+	w.app, w.Gate = app, wallet.NewGate(opts)
 }
 
 // impatient makes a send return as soon as it is broadcast.

@@ -142,11 +142,6 @@ func (p *Preparer) buildCall(ctx context.Context, client *chain.Client, spec cal
 	return p.opts.Builder.Build(ctx, client, spec, chain.BlockRef{})
 }
 
-// Prefix returns the plan of the first n calls of a sequence that succeeds: see [Plan.Stages].
-func (p *Preparer) Prefix(_ context.Context, plan *Plan, n int) (*Plan, error) {
-	return plan.Stages[n-1], nil
-}
-
 // simulate fills in the plan's Report, with gas limits, and its Chain.
 func (p *Preparer) simulate(ctx context.Context, plan *Plan) error {
 	return p.run(ctx, plan, simulate.Options{Options: fork.Options{EstimateGas: true}})

@@ -16,6 +16,7 @@ import (
 	"github.com/chaintool-go/chaintool"
 	"github.com/chaintool-go/chaintool/evm/chain"
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/wallet"
 )
 
 const (
@@ -101,7 +102,7 @@ func (env *environment) examine(ctx context.Context, chains []string) []finding 
 		})
 	}
 	_ = group.Wait() // failures are findings
-	return slices.Concat(findings, slices.Concat(byNode...), checkSources(ctx, app, cmp.Or(cmp.Or(ids...), 1)))
+	return slices.Concat(findings, slices.Concat(byNode...), checkPolicy(ctx, app), checkSources(ctx, app, cmp.Or(cmp.Or(ids...), 1)))
 }
 
 func checkHome(home string) finding {
@@ -213,6 +214,24 @@ func (n nodeCheck) features(ctx context.Context, pool *chain.Pool) (c chain.Chai
 		err = fault.New(fault.InvalidConfig, "Correct the chain's id or rpc in the config file.", "%s serves chain %d, not %d", f.Node, c.ID, n.id)
 	}
 	return c, f, err
+}
+
+// checkPolicy reads each limit against its chain, which a start does not wait for.
+func checkPolicy(ctx context.Context, app *chaintool.App) []finding {
+	gate, signs := app.Wallet.(*wallet.Gate)
+	if !signs {
+		return nil
+	}
+	var findings []finding
+	for _, id := range gate.Chains() {
+		name := "policy " + id
+		if details, err := gate.Details(ctx, id); err != nil {
+			findings = append(findings, failed(name, err))
+		} else {
+			findings = append(findings, finding{Status: "ok", Check: name, Detail: "every limit is in its asset's unit, and the wallet has " + details.Formatted})
+		}
+	}
+	return findings
 }
 
 func checkSources(ctx context.Context, app *chaintool.App, chainID uint64) []finding {

@@ -3,6 +3,7 @@ package ledger
 import (
 	"database/sql"
 	"fmt"
+	"maps"
 	"math/big"
 	"time"
 )
@@ -20,6 +21,13 @@ func (a Amounts) Of(asset string) *big.Int {
 
 // Add adds to the amount of an asset.
 func (a Amounts) Add(asset string, amount *big.Int) { a[asset] = new(big.Int).Add(a.Of(asset), amount) }
+
+// Clone returns a copy that can be changed.
+func (a Amounts) Clone() Amounts {
+	clone := Amounts{}
+	maps.Copy(clone, a)
+	return clone
+}
 
 // Grant is a right that another has to the account's assets, such as an approval. It counts as
 // spent for as long as it is in the book.

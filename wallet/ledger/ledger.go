@@ -31,6 +31,7 @@ const (
 )
 
 // Amounts are decimal text, since they outgrow SQLite's integers. A charge with no end is a reservation.
+// A transaction has its time of settlement only until its outcome is final.
 const schema = `
 CREATE TABLE requests (
 	account TEXT NOT NULL, key TEXT NOT NULL, chain TEXT NOT NULL, digest TEXT NOT NULL,
@@ -38,13 +39,18 @@ CREATE TABLE requests (
 	PRIMARY KEY (account, key));
 CREATE TABLE txs (
 	account TEXT NOT NULL, key TEXT NOT NULL, step INTEGER NOT NULL, chain TEXT NOT NULL,
-	hash TEXT NOT NULL, nonce INTEGER NOT NULL, raw BLOB NOT NULL, status TEXT NOT NULL, detail BLOB,
+	hash TEXT NOT NULL, nonce INTEGER NOT NULL, raw BLOB NOT NULL, status TEXT NOT NULL, detail BLOB, settled INTEGER,
 	PRIMARY KEY (account, key, step));
+CREATE INDEX txs_provisional ON txs (account, chain, nonce) WHERE settled IS NOT NULL;
 CREATE INDEX txs_pending ON txs (account, chain, nonce) WHERE status = 'pending';
 CREATE TABLE charges (
 	account TEXT NOT NULL, chain TEXT NOT NULL, ref TEXT NOT NULL, asset TEXT NOT NULL,
 	amount TEXT NOT NULL, ends INTEGER);
 CREATE INDEX charges_ref ON charges (account, chain, ref);
+CREATE TABLE refusals (
+	account TEXT NOT NULL, chain TEXT NOT NULL, request TEXT NOT NULL, nonce INTEGER NOT NULL,
+	link TEXT NOT NULL, created INTEGER NOT NULL,
+	PRIMARY KEY (account, chain, request, nonce));
 CREATE TABLE grants (
 	account TEXT NOT NULL, chain TEXT NOT NULL, id TEXT NOT NULL, asset TEXT NOT NULL,
 	amount TEXT NOT NULL, detail BLOB,

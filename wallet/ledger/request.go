@@ -130,15 +130,45 @@ func (b *Book) Reserve(r Request, tx Tx, most Amounts) error {
 	})
 }
 
-// Settle gives a transaction from [Book.Find] or [Book.Pending] its final status, and replaces its
-// reservation by what it cost, which counts for a [Day] from now.
+// Settle gives a transaction from [Book.Find] or [Book.Pending] its status, saves its hash and
+// detail, and replaces its reservation by what it cost, which counts for a [Day] from now.
 func (b *Book) Settle(tx Tx, status string, cost Amounts) error {
+	tx.Status = status
+	return b.rewrite(tx, b.after(0), cost, b.after(Day))
+}
+
+// Reopen saves a transaction as pending, because it was signed anew or its outcome was undone, and
+// replaces what it counts for by most: for a while, or with 0 until it is settled.
+func (b *Book) Reopen(tx Tx, most Amounts, while time.Duration) error {
+	tx.Status = Pending
+	if while == 0 {
+		return b.rewrite(tx, nil, most, nil)
+	}
+	return b.rewrite(tx, nil, most, b.after(while))
+}
+
+func (b *Book) rewrite(tx Tx, settled *int64, amounts Amounts, ends *int64) error {
 	return b.Atomically(func() error {
-		if err := b.exec(`UPDATE txs SET status = ?5 WHERE account = ?1 AND chain = ?2 AND key = ?3 AND step = ?4`, tx.Key, tx.Step, status); err != nil {
-			return err
-		}
-		return b.replace(tx.ref(), cost, b.after(Day))
+		return cmp.Or(
+			b.exec(`UPDATE txs SET status = ?5, hash = ?6, raw = ?7, detail = ?8, settled = ?9 WHERE account = ?1 AND chain = ?2 AND key = ?3 AND step = ?4`,
+				tx.Key, tx.Step, tx.Status, tx.Hash, tx.Raw, tx.Detail, settled),
+			b.replace(tx.ref(), amounts, ends),
+		)
 	})
+}
+
+// Provisional returns the settled transaction with the highest nonce that is not confirmed, or nil.
+func (b *Book) Provisional() (*Tx, error) {
+	txs, err := b.txs(`settled IS NOT NULL ORDER BY nonce DESC, rowid DESC LIMIT 1`)
+	if len(txs) == 0 {
+		return nil, err
+	}
+	return &txs[0], err
+}
+
+// Confirm takes as final the outcomes that were settled at least age ago.
+func (b *Book) Confirm(age time.Duration) error {
+	return b.exec(`UPDATE txs SET settled = NULL WHERE account = ?1 AND chain = ?2 AND settled IS NOT NULL AND (settled <= ?3 OR ?4)`, b.after(-age), age == 0)
 }
 
 // Pending returns the transactions that are not settled, in order of nonce.

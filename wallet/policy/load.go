@@ -144,7 +144,7 @@ func (l loader) limit(entry limitEntry, where string) error {
 	if entry.PerDay == nil {
 		return invalid("Add per_day.", "per_day is missing, so nothing would bound many small transactions")
 	}
-	limit, err := entry.limit(asset, where)
+	limit, err := l.amounts(entry.feesEntry, asset, where)
 	rules.Limits = append(rules.Limits, limit.Or(limit.PerDay, ""))
 	return err
 }
@@ -164,14 +164,22 @@ func (l loader) fees(entry feesEntry, where string) error {
 	case entry.PerTx == nil && entry.PerDay == nil:
 		return invalid("Add per_tx or per_day.", "it sets no cap")
 	}
-	rules.Fees, err = entry.limit(Fees, where)
+	rules.Fees, err = l.amounts(entry, Fees, where)
 	return err
 }
 
-func (e feesEntry) limit(asset, where string) (Limit, error) {
+func (l loader) amounts(e feesEntry, asset, where string) (Limit, error) {
 	perTx, txErr := amount("per_tx", e.PerTx)
 	perDay, dayErr := amount("per_day", e.PerDay)
-	return Limit{Asset: asset, PerTx: perTx, PerDay: perDay, where: where}, cmp.Or(txErr, dayErr)
+	chain, chainErr := l.chain(e.Chain)
+	limit := Limit{Asset: asset, PerTx: perTx, PerDay: perDay, where: where}
+	if err := cmp.Or(txErr, dayErr, chainErr); err != nil || l.Units == nil {
+		return limit, err
+	}
+	if err := l.Units(chain, limit); err != nil {
+		return limit, invalid("Check the asset and the chain, and write the limit in that asset's unit.", "%s", fault.From(err).Message)
+	}
+	return limit, nil
 }
 
 // amount checks all of an amount that can be checked without knowing the asset's unit.

@@ -5,6 +5,7 @@
 package policy
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/chaintool-go/chaintool/fault"
@@ -26,6 +27,9 @@ type Family struct {
 	Address func(text string) (string, error)
 	// Function is nil for a wallet that makes no calls.
 	Function func(signature string) (string, error)
+	// Units, which may be nil, refuses a limit whose units are known to be wrong with no request.
+	// An amount that the file leaves out is empty.
+	Units func(chain string, limit Limit) error
 }
 
 // Policy lists what a wallet may do. All else is refused.
@@ -49,6 +53,9 @@ type Rules struct {
 
 // On returns the rules for a chain, in [Family.Chain]'s spelling, or nil if it has none.
 func (p *Policy) On(chain string) *Rules { return p.chains[chain] }
+
+// Chains returns the chains that have rules, in order.
+func (p *Policy) Chains() []string { return slices.Sorted(maps.Keys(p.chains)) }
 
 // Pays reports whether an account, in [Family.Address]'s spelling, may be paid or approved.
 func (p *Policy) Pays(account string) bool {

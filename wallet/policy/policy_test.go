@@ -7,7 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chaintool-go/chaintool/evm/call"
 	"github.com/chaintool-go/chaintool/evm/chain"
+	"github.com/chaintool-go/chaintool/evm/names"
 	"github.com/chaintool-go/chaintool/fault"
 	"github.com/chaintool-go/chaintool/wallet"
 	"github.com/chaintool-go/chaintool/wallet/policy"
@@ -31,7 +33,11 @@ func load(t *testing.T, content string) (*policy.Policy, error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return policy.Load(path, wallet.Family(pool))
+	tokens, err := names.New(names.Options{Pool: pool, Offline: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return policy.Load(path, wallet.Family(pool, call.New(nil, tokens)))
 }
 
 func TestLoad(t *testing.T) {
@@ -65,16 +71,22 @@ func TestWhatIsUnclearIsAnError(t *testing.T) {
 	edit := func(from, to string) string { return strings.Replace(example, from, to, 1) }
 	const fees = "[[fees]]\nchain = 8453\nper_tx = \"1 gwei\"\n"
 	for content, because := range map[string]string{
-		edit("per_day", "per_dya"):                          "line 5: unknown key",
-		edit("[[limit]]", "[[limits]]"):                     "unknown key",
-		edit("per_day", "# per_day"):                        "per_day is missing",
-		edit("per_day", "per_tx"):                           "per_tx",
-		edit("per_day", "PER_TX = \"900 USDC\"\nper_day"):   "twice",
-		edit(`"100 USDC"`, "100"):                           "with a unit",
-		edit(`"100 USDC"`, `"100"`):                         "with a unit",
-		edit(`"100 USDC"`, `""`):                            "with a unit",
-		edit("100 USDC", "-1 USDC"):                         "with a unit",
-		edit("500 USDC", "1,000 USDC"):                      "with a unit",
+		edit("per_day", "per_dya"):                         "line 5: unknown key",
+		edit("[[limit]]", "[[limits]]"):                    "unknown key",
+		edit("per_day", "# per_day"):                       "per_day is missing",
+		edit("per_day", "per_tx"):                          "per_tx",
+		edit("per_day", "PER_TX = \"900 USDC\"\nper_day"):  "twice",
+		edit(`"100 USDC"`, "100"):                          "with a unit",
+		edit(`"100 USDC"`, `"100"`):                        "with a unit",
+		edit(`"100 USDC"`, `""`):                           "with a unit",
+		edit("100 USDC", "-1 USDC"):                        "with a unit",
+		edit("500 USDC", "1,000 USDC"):                     "with a unit",
+		edit("100 USDC", "100 DAI"):                        "whose unit is",
+		edit("100 USDC", "0.0000001 USDC"):                 "number 1",
+		edit(usdc, "native"):                               "not a unit of ETH",
+		example + strings.Replace(fees, "gwei", "USDC", 1): "not a unit of ETH",
+		strings.NewReplacer("8453", "31337", "500 USDC", "5 ether").Replace(limit): "not of a token",
+		strings.NewReplacer("8453", "31337", "500 USDC", "5 DAI").Replace(limit):   "per_day in",
 		edit("chain = 8453", ""):                            "chain is missing",
 		edit("8453", `"bsae"`):                              "unknown chain",
 		edit("8453", "-1"):                                  "unknown chain",

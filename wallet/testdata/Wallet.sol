@@ -94,3 +94,78 @@ contract Opaque {
 contract Purse {
     receive() external payable {}
 }
+
+/// Returns false where others revert.
+contract Quiet is Dollar {
+    function transferFrom(address from, address to, uint256 amount) public override returns (bool) {
+        return amount <= allowance(from, msg.sender) && super.transferFrom(from, to, amount);
+    }
+}
+
+/// Charges the sender a tenth on top, with no event for it.
+contract Taxed is ERC20("Taxed", "USDC") {
+    mapping(address => uint256) tax;
+
+    constructor() {
+        _mint(msg.sender, 10_000e6);
+    }
+
+    function decimals() public pure override returns (uint8) {
+        return 6;
+    }
+
+    function balanceOf(address holder) public view override returns (uint256) {
+        return super.balanceOf(holder) - tax[holder];
+    }
+
+    function transfer(address to, uint256 amount) public override returns (bool) {
+        tax[msg.sender] += amount / 10;
+        return super.transfer(to, amount);
+    }
+}
+
+/// Keeps balances and allowances, and announces nothing. A transfer also approves its recipient.
+contract Mute {
+    string public constant symbol = "USDC";
+    uint8 public constant decimals = 6;
+    mapping(address => uint256) public balanceOf;
+    mapping(address => mapping(address => uint256)) public allowance;
+
+    constructor() {
+        balanceOf[msg.sender] = 10_000e6;
+    }
+
+    function approve(address spender, uint256 amount) external returns (bool) {
+        allowance[msg.sender][spender] = amount;
+        return true;
+    }
+
+    function transfer(address to, uint256 amount) external returns (bool) {
+        allowance[msg.sender][to] += amount;
+        return move(msg.sender, to, amount);
+    }
+
+    function transferFrom(address from, address to, uint256 amount) external returns (bool) {
+        allowance[from][msg.sender] -= amount;
+        return move(from, to, amount);
+    }
+
+    function move(address from, address to, uint256 amount) private returns (bool) {
+        balanceOf[from] -= amount;
+        balanceOf[to] += amount;
+        return true;
+    }
+}
+
+/// Takes tokens by an old allowance whenever it is paid.
+contract Trap {
+    IERC20 token;
+
+    function arm(IERC20 with) external {
+        token = with;
+    }
+
+    receive() external payable {
+        token.transferFrom(msg.sender, address(this), 5e6);
+    }
+}
