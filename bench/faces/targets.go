@@ -10,6 +10,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"os"
 	"os/exec"
 	"strconv"
 	"strings"
@@ -153,9 +154,20 @@ func (d *deployment) idleMemory() {
 		kibibytes, err := strconv.Atoi(strings.TrimSpace(string(output)))
 		d.check(err)
 		megabytes := float64(kibibytes) * 1024 / 1e6
-		report("idle MCP process, "+title, "50 MB resident", megabytes < 50, "%.0f MB", megabytes)
+		report("idle MCP process, "+title, "50 MB resident", megabytes < 50, "%.0f MB%s", megabytes, privatePart(client.pid))
 	}
 	measureAfter("just after listing its tools", 0)
 	d.runner(d.simulation(d.readyCall("v3-3hop")), client.call)()
 	measureAfter("2 s after simulating a swap", 2*time.Second)
+}
+
+// privatePart tells how much resident memory is not pages of files. Only Linux says.
+func privatePart(pid int) string {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	_, line, _ := strings.Cut(string(status), "RssAnon:")
+	var kibibytes float64
+	if _, err := fmt.Sscan(line, &kibibytes); err != nil {
+		return ""
+	}
+	return fmt.Sprintf(", of which %.0f MB is private", kibibytes*1024/1e6)
 }

@@ -27,13 +27,9 @@ func DelayFirstCollection() {
 }
 
 // ShrinkWhenQuiet returns a writer to w. Whenever nothing has been written for a while, the process
-// gives back its free heap and lets go of the program's pages, until stop is called.
+// gives back its free heap, until stop is called.
 func ShrinkWhenQuiet(w io.Writer, quiet time.Duration) (watched io.Writer, stop func() bool) {
-	releaseProgram() // most of what loading touched is never needed again
-	timer := time.AfterFunc(quiet, func() {
-		debug.FreeOSMemory()
-		releaseProgram()
-	})
+	timer := time.AfterFunc(quiet, debug.FreeOSMemory)
 	return watchedWriter{w, timer, quiet}, timer.Stop
 }
 

@@ -1,6 +1,0 @@
-//go:build !linux
-
-package footprint
-
-// releaseProgram is for Linux alone.
-func releaseProgram() {}
