@@ -88,9 +88,9 @@ func (j jsonEntry) entry() (Entry, error) {
 }
 
 func (j jsonEntry) mutability() string {
-	switch j.StateMutability {
+	switch stated := strings.ToLower(strings.TrimSpace(j.StateMutability)); stated {
 	case Pure, View, NonPayable, Payable:
-		return j.StateMutability
+		return stated
 	}
 	switch {
 	case j.Constant:

@@ -47,7 +47,7 @@ func (s *scanner) skipBlank() {
 		s.rest = strings.TrimLeftFunc(s.rest, unicode.IsSpace)
 		switch {
 		case strings.HasPrefix(s.rest, "//"), strings.HasPrefix(s.rest, "#"):
-			_, s.rest, _ = strings.Cut(s.rest, "\n")
+			s.rest = strings.TrimLeftFunc(s.rest, func(r rune) bool { return r != '\n' && r != '\r' })
 		case strings.HasPrefix(s.rest, "/*"):
 			_, s.rest, _ = strings.Cut(s.rest[2:], "*/")
 		default:
