@@ -68,15 +68,10 @@ func (p *Preparer) locate(ctx context.Context, client *chain.Client, hash common
 	); err != nil {
 		return w, err
 	}
-	// If one answer says that it is mined, the other's null came from a node that lags.
-	var late []chain.Request
-	if w.receipt == nil && w.tx != nil && w.tx.BlockNumber != nil {
-		late = append(late, chain.Request{Method: "eth_getTransactionReceipt", Params: []any{hash}, Result: &w.receipt, Expected: true})
-	} else if w.receipt != nil && w.tx == nil {
-		late = append(late, chain.Request{Method: "eth_getTransactionByHash", Params: []any{hash}, Result: &w.tx, Expected: true})
-	}
-	if err := client.Batch(ctx, late); err != nil {
-		return w, err
+	if w.receipt != nil || w.tx != nil && w.tx.BlockNumber != nil {
+		if err := w.complete(ctx, client); err != nil {
+			return w, err
+		}
 	}
 	on, err := client.Chain(ctx)
 	if err != nil {
@@ -91,17 +86,34 @@ func (p *Preparer) locate(ctx context.Context, client *chain.Client, hash common
 		p.save(ctx, seenKey(on.ID, hash), seen)
 	}
 	switch {
-	case w.receipt != nil && w.tx != nil:
-		if w.state = Failed; w.receipt.Success {
-			w.state = Mined
-		}
-	case w.receipt != nil || w.tx != nil:
-		// With only one of the two, the answers came from nodes at different heights.
+	case w.receipt == nil && w.tx != nil:
 		w.state = Pending
-	case known:
+	case w.receipt == nil && known:
 		return replaced(ctx, client, w, seen, uint64(head))
 	}
 	return w, nil
+}
+
+// complete settles a transaction that is known to be mined. A null for it or its receipt came from
+// a node that lags, and is asked again; if it stays, the transaction is mined but not yet indexed.
+func (w *whereabouts) complete(ctx context.Context, client *chain.Client) error {
+	var late []chain.Request
+	if w.tx == nil {
+		late = append(late, chain.Request{Method: "eth_getTransactionByHash", Params: []any{w.hash}, Result: &w.tx, Expected: true})
+	}
+	if w.receipt == nil {
+		late = append(late, chain.Request{Method: "eth_getTransactionReceipt", Params: []any{w.hash}, Result: &w.receipt, Expected: true})
+	}
+	err := client.Batch(ctx, late)
+	switch {
+	case w.tx == nil || w.receipt == nil:
+		w.state = Pending
+	case w.receipt.Success:
+		w.state = Mined
+	default:
+		w.state = Failed
+	}
+	return err
 }
 
 // replaced decides the fate of a transaction that was seen, and that the node no longer has. A used
@@ -115,7 +127,7 @@ func replaced(ctx context.Context, client *chain.Client, w whereabouts, seen sig
 	switch {
 	case other == nil:
 	case other.Hash == w.hash:
-		w.state = Pending // mined, but not yet indexed
+		err = w.complete(ctx, client)
 	default:
 		w.state, w.replacement = Replaced, other
 	}

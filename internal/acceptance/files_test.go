@@ -64,8 +64,11 @@ func userFiles(t *testing.T) []userFile {
 		},
 		{"abi.json", entries, online + " --abi " + address + "=FILE abi " + address, "add(int256 first, int256 second)", []edit{
 			{`"add"`, "“add”", "line 2: unexpected U+201C"},
+			{`"add",`, `"add", "stateMutability": "View ",`, "int256 second) view"},
 		}},
-		{"abi.txt", "// Adder\nfunction add(int256 first, int256 second)\n", online + " --abi " + address + "=FILE abi " + address, "add(int256 first, int256 second)", nil},
+		{"abi.txt", "// Adder\nfunction add(int256 first, int256 second)\n", online + " --abi " + address + "=FILE abi " + address, "add(int256 first, int256 second)", []edit{
+			{"\n", "\r", "add(int256 first, int256 second)"},
+		}},
 		{"Adder.json", artifact, online + " --abi FILE abi " + address, "add(int256 first, int256 second)", []edit{
 			{"\n]}", "\n],}", "line 5: a comma stands before '}'"},
 		}},

@@ -4,6 +4,7 @@ package acceptance
 
 import (
 	"fmt"
+	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -125,9 +126,12 @@ func (r round) recheck() {
 		reply := r.server.Call(call)
 		verdict, difference := r.answers[i].Judge(reply)
 		// After a 403, a tracing method is left alone for five minutes.
-		plain, _ := r.untraced[i].Judge(reply)
+		// How much of a block a replay then skips, which it states, depends on the methods that are left.
+		plain := leavesOf(reply).difference(r.untraced[i].now, func(path string) bool {
+			return !strings.HasPrefix(r.untraced[i].now[path], "The replay agrees with the receipt without")
+		})
 		r.mu.Lock()
-		if r.Rechecked++; verdict != Same && plain != Same {
+		if r.Rechecked++; verdict != Same && plain != "" {
 			r.Wrong = append(r.Wrong, fmt.Sprintf("after the faults, %s\n\t%s", call, difference))
 		}
 		r.mu.Unlock()
