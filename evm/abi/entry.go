@@ -103,15 +103,6 @@ type Entry struct {
 	ID []byte
 }
 
-// MustParse is [ParseSignature] for signatures written in source code. It panics on a bad one.
-func MustParse(signature string) Entry {
-	e, err := ParseSignature(signature)
-	if err != nil {
-		panic(err)
-	}
-	return e
-}
-
 // Topic returns the hash that identifies an event.
 func (e Entry) Topic() common.Hash {
 	if e.Name == "" {

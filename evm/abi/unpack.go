@@ -30,6 +30,18 @@ func Unpack(params []Param, data []byte) ([]any, error) {
 	return d.items(list, list.size, data)
 }
 
+// UnpackCall returns the arguments in data, if it is a call of this function or a revert with this error.
+func (e Entry) UnpackCall(data []byte) ([]any, bool) {
+	if len(data) < 4 || [4]byte(data) != e.Selector() {
+		return nil, false
+	}
+	values, err := Unpack(e.Inputs, data[4:])
+	if err != nil {
+		return nil, false
+	}
+	return values, true
+}
+
 // UnpackLog decodes a log into one value for each input, in declared order. An indexed string,
 // bytes, array or tuple is logged only as its hash, which is returned as a common.Hash.
 func (e Entry) UnpackLog(topics []common.Hash, data []byte) ([]any, error) {

@@ -74,8 +74,7 @@ func (s *session) claimedToken(to common.Address, c claim) (common.Address, erro
 	case vaultAsset:
 		return s.assets.get(to, func() (common.Address, error) {
 			var output hexutil.Bytes
-			selector := abi.MustParse("asset()").Selector()
-			err := s.client.Call(s.ctx, &output, "eth_call", chain.CallArgs{To: &to, Data: selector[:]}, s.block)
+			err := s.client.Call(s.ctx, &output, "eth_call", chain.CallArgs{To: &to, Data: abi.MustPack("asset()")}, s.block)
 			if _, reverted := errors.AsType[*chain.RevertError](err); err != nil && !reverted {
 				return common.Address{}, err
 			}

@@ -12,6 +12,7 @@ import (
 	"github.com/ethereum/go-ethereum/common/hexutil"
 	"github.com/ethereum/go-ethereum/crypto"
 
+	"github.com/chaintool-go/chaintool/evm/abi"
 	"github.com/chaintool-go/chaintool/evm/chain"
 	"github.com/chaintool-go/chaintool/fault"
 )
@@ -59,8 +60,8 @@ func (s *Service) resolveOnBase(ctx context.Context, base basenames, name string
 	labels := strings.Split(strings.TrimSuffix(name, base.suffix), ".")
 	registered := crypto.Keccak256Hash([]byte(labels[len(labels)-1]))
 	outputs, err := s.read(ctx, base.chainID,
-		chain.CallArgs{To: &base.registry, Data: pack("resolver(bytes32)", node)},
-		chain.CallArgs{To: &base.registrar, Data: pack("nameExpires(uint256)", registered.Big())})
+		chain.CallArgs{To: &base.registry, Data: abi.MustPack("resolver(bytes32)", node)},
+		chain.CallArgs{To: &base.registrar, Data: abi.MustPack("nameExpires(uint256)", registered.Big())})
 	if err != nil {
 		return Record{}, err
 	}
@@ -97,14 +98,14 @@ func (s *Service) resolveOnBase(ctx context.Context, base basenames, name string
 func (s *Service) claimsOnBase(ctx context.Context, base basenames, address common.Address) ([]string, error) {
 	node := namehash(fmt.Sprintf("%x.%x.reverse", address[:], coinEVM|base.chainID))
 	outputs, err := s.read(ctx, base.chainID,
-		chain.CallArgs{To: &base.reverseRegistrar, Data: pack("nameForAddr(address)", address)},
-		chain.CallArgs{To: &base.registry, Data: pack("resolver(bytes32)", node)})
+		chain.CallArgs{To: &base.reverseRegistrar, Data: abi.MustPack("nameForAddr(address)", address)},
+		chain.CallArgs{To: &base.registry, Data: abi.MustPack("resolver(bytes32)", node)})
 	if err != nil {
 		return nil, err
 	}
 	encoded := outputs[:1:1]
 	if resolver, ok := addressRecord(outputs[1]); ok {
-		older, err := s.read(ctx, base.chainID, chain.CallArgs{To: &resolver, Data: pack("name(bytes32)", node)})
+		older, err := s.read(ctx, base.chainID, chain.CallArgs{To: &resolver, Data: abi.MustPack("name(bytes32)", node)})
 		if err != nil {
 			return nil, err
 		}
@@ -140,7 +141,7 @@ func (s *Service) read(ctx context.Context, chainID uint64, calls ...chain.CallA
 			return nil, request.Err
 		}
 		if reverted {
-			if _, offchain := decodeCall(offchainLookup, revert.Data); offchain {
+			if _, offchain := abi.MustParse(offchainLookup).UnpackCall(revert.Data); offchain {
 				return nil, errNotOnBase
 			}
 		}

@@ -107,7 +107,7 @@ func (s *Service) askUniversalResolver(ctx context.Context, home uint64, signatu
 		return nil, err
 	}
 	lookup := &offchainRead{service: s, client: client}
-	output, err := lookup.call(ctx, common.HexToAddress(universalResolver), pack(signature, first, second, []string{batchGateway}))
+	output, err := lookup.call(ctx, common.HexToAddress(universalResolver), abi.MustPack(signature, first, second, []string{batchGateway}))
 	if revert, ok := errors.AsType[*chain.RevertError](err); ok {
 		return nil, lookup.explain(revert.Data)
 	}
@@ -122,7 +122,7 @@ func (s *Service) askUniversalResolver(ctx context.Context, home uint64, signatu
 
 // explain says what a revert of the Universal Resolver means.
 func (r *offchainRead) explain(revert []byte) error {
-	if inner, ok := decodeCall("ResolverError(bytes)", revert); ok {
+	if inner, ok := abi.MustParse("ResolverError(bytes)").UnpackCall(revert); ok {
 		if wrapped := inner[0].([]byte); len(wrapped) > 0 {
 			revert = wrapped
 		}
@@ -131,17 +131,17 @@ func (r *offchainRead) explain(revert []byte) error {
 		"ResolverNotFound(bytes)", "ResolverNotContract(bytes,address)", "UnsupportedResolverProfile(bytes4)",
 		"ReverseAddressMismatch(string,bytes)", "DNSDecodingFailed(bytes)", "DNSEncodingFailed(string)",
 	} {
-		if _, ok := decodeCall(signature, revert); ok {
+		if _, ok := abi.MustParse(signature).UnpackCall(revert); ok {
 			return errNoRecord
 		}
 	}
-	if values, ok := decodeCall(httpError, revert); ok {
+	if values, ok := abi.MustParse(httpError).UnpackCall(revert); ok {
 		return statusError(values[0].(*big.Int).Int64()).meaning()
 	}
 	if failure := r.failure.Load(); failure != nil {
 		return *failure
 	}
-	if values, ok := decodeCall(stringError, revert); ok {
+	if values, ok := abi.MustParse(stringError).UnpackCall(revert); ok {
 		return fault.New(fault.SourceUnavailable, gatewayAdvice, "the name's resolver failed, saying %s", text.Quote(values[0].(string), 120))
 	}
 	return fault.New(fault.Reverted, "Ask the user for the address itself.", "the name's resolver reverted (0x%x)", revert[:min(len(revert), 4)])
@@ -149,33 +149,16 @@ func (r *offchainRead) explain(revert []byte) error {
 
 func addrCall(node common.Hash, coinType uint64) []byte {
 	if coinType == coinEther {
-		return pack("addr(bytes32)", node)
+		return abi.MustPack("addr(bytes32)", node)
 	}
-	return pack("addr(bytes32,uint256)", node, coinType)
+	return abi.MustPack("addr(bytes32,uint256)", node, coinType)
 }
 
-// pack encodes a call whose signature and Go types are fixed in this package.
-func pack(signature string, values ...any) []byte {
-	data, err := abi.MustParse(signature).Pack(values...)
-	if err != nil {
-		panic(err)
-	}
-	return data
+// packArguments is [abi.MustPack] without a selector.
+func packArguments(types string, values ...any) []byte {
+	return abi.MustPack("f("+types+")", values...)[4:]
 }
-
-// packArguments is [pack] without a selector.
-func packArguments(types string, values ...any) []byte { return pack("f("+types+")", values...)[4:] }
 
 func unpack(types string, data []byte) ([]any, error) {
 	return abi.Unpack(abi.MustParse("f("+types+")").Inputs, data)
-}
-
-// decodeCall returns the arguments in data, if it is a call or error with this signature.
-func decodeCall(signature string, data []byte) ([]any, bool) {
-	entry := abi.MustParse(signature)
-	if len(data) < 4 || [4]byte(data) != entry.Selector() {
-		return nil, false
-	}
-	values, err := abi.Unpack(entry.Inputs, data[4:])
-	return values, err == nil
 }

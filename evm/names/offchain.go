@@ -10,6 +10,7 @@ import (
 	"github.com/ethereum/go-ethereum/common/hexutil"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/chaintool-go/chaintool/evm/abi"
 	"github.com/chaintool-go/chaintool/evm/chain"
 	"github.com/chaintool-go/chaintool/fault"
 )
@@ -45,7 +46,7 @@ func (r *offchainRead) call(ctx context.Context, to common.Address, data []byte)
 		if !reverted {
 			return output, err
 		}
-		lookup, offchain := decodeCall(offchainLookup, revert.Data)
+		lookup, offchain := abi.MustParse(offchainLookup).UnpackCall(revert.Data)
 		switch {
 		case !offchain:
 			return nil, err
@@ -87,7 +88,7 @@ func (r *offchainRead) fetch(ctx context.Context, sender common.Address, urls []
 }
 
 func (r *offchainRead) batch(ctx context.Context, data []byte, depth int) ([]byte, error) {
-	query, ok := decodeCall("query((address,string[],bytes)[])", data)
+	query, ok := abi.MustParse("query((address,string[],bytes)[])").UnpackCall(data)
 	if !ok {
 		return nil, gatewayFailure("was given a malformed batch")
 	}
@@ -103,10 +104,10 @@ func (r *offchainRead) batch(ctx context.Context, data []byte, depth int) ([]byt
 			request := item.([]any)
 			response, err := r.fetch(ctx, request[0].(common.Address), request[1].([]any), request[2].([]byte), depth+1)
 			if status, ok := errors.AsType[statusError](err); ok {
-				response = pack(httpError, int64(status), "HTTP error")
+				response = abi.MustPack(httpError, int64(status), "HTTP error")
 			} else if err != nil {
 				r.failure.CompareAndSwap(nil, &err)
-				response = pack(stringError, "gateway failure")
+				response = abi.MustPack(stringError, "gateway failure")
 			}
 			failed[i], responses[i] = err != nil, response
 			return ctx.Err()

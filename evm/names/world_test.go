@@ -16,6 +16,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
 
+	"github.com/chaintool-go/chaintool/evm/abi"
 	"github.com/chaintool-go/chaintool/evm/chain"
 	"github.com/chaintool-go/chaintool/fault"
 	"github.com/chaintool-go/chaintool/internal/testchain"
@@ -71,7 +72,7 @@ func newENS(t *testing.T) *world {
 
 func (w *world) send(to common.Address, signature string, values ...any) {
 	w.t.Helper()
-	if w.Send(w.t, testchain.Tx{From: alice, To: &to, Data: pack(signature, values...)}).Status != 1 {
+	if w.Send(w.t, testchain.Tx{From: alice, To: &to, Data: abi.MustPack(signature, values...)}).Status != 1 {
 		w.t.Fatalf("%s failed", signature)
 	}
 }

@@ -1,10 +1,8 @@
 package prepare
 
 import (
-	"bytes"
 	"math/big"
 	"strconv"
-	"sync"
 
 	"github.com/ethereum/go-ethereum/common"
 
@@ -15,36 +13,24 @@ import (
 
 // The functions by which allowances are given and used.
 var (
-	approve           = lazyFunction("function approve(address spender, uint256 amount)")
-	setApprovalForAll = lazyFunction("function setApprovalForAll(address operator, bool approved)")
-	permit2Approve    = lazyFunction("function approve(address token, address spender, uint160 amount, uint48 expiration)")
+	approve           = function(abi.Lazy("function approve(address spender, uint256 amount)"))
+	setApprovalForAll = function(abi.Lazy("function setApprovalForAll(address operator, bool approved)"))
+	permit2Approve    = function(abi.Lazy("function approve(address token, address spender, uint160 amount, uint48 expiration)"))
 
-	allowance           = lazyFunction("allowance(address,address)")
-	transfer            = lazyFunction("transfer(address,uint256)")
-	transferFrom        = lazyFunction("transferFrom(address,address,uint256)")
-	safeTransferFrom    = lazyFunction("safeTransferFrom(address,address,uint256)")
-	safeTransferFromTo  = lazyFunction("safeTransferFrom(address,address,uint256,bytes)")
-	burnFrom            = lazyFunction("burnFrom(address,uint256)")
-	permit2TransferFrom = lazyFunction("transferFrom(address,address,uint160,address)")
+	allowance           = function(abi.Lazy("allowance(address,address)"))
+	transfer            = function(abi.Lazy("transfer(address,uint256)"))
+	transferFrom        = function(abi.Lazy("transferFrom(address,address,uint256)"))
+	safeTransferFrom    = function(abi.Lazy("safeTransferFrom(address,address,uint256)"))
+	safeTransferFromTo  = function(abi.Lazy("safeTransferFrom(address,address,uint256,bytes)"))
+	burnFrom            = function(abi.Lazy("burnFrom(address,uint256)"))
+	permit2TransferFrom = function(abi.Lazy("transferFrom(address,address,uint160,address)"))
 )
 
 type function func() abi.Entry
 
-func lazyFunction(signature string) function {
-	return sync.OnceValue(func() abi.Entry { return abi.MustParse(signature) })
-}
-
 // args returns the arguments in calldata if it calls f, and otherwise nil.
 func (f function) args(calldata []byte) []any {
-	selector := f().Selector()
-	packed, ok := bytes.CutPrefix(calldata, selector[:])
-	if !ok {
-		return nil
-	}
-	values, err := abi.Unpack(f().Inputs, packed)
-	if err != nil {
-		return nil
-	}
+	values, _ := f().UnpackCall(calldata)
 	return values
 }
 

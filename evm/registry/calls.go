@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"math/big"
-	"sync"
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
@@ -17,17 +16,13 @@ import (
 const toolType = "(uint256,string,string,string[],bytes32[],address,address)"
 
 var (
-	getTool    = declare("getTool(uint256) returns (" + toolType + ")")
-	getRecords = declare("getRecords(uint256,uint256) returns ((" + toolType + ",address,address,bool)[], bytes32)")
-	getJournal = declare("getJournal(uint256,uint256) returns (bytes32[], uint256, bytes32)")
+	getTool    = abi.Lazy("getTool(uint256) returns (" + toolType + ")")
+	getRecords = abi.Lazy("getRecords(uint256,uint256) returns ((" + toolType + ",address,address,bool)[], bytes32)")
+	getJournal = abi.Lazy("getJournal(uint256,uint256) returns (bytes32[], uint256, bytes32)")
 
-	outOfBounds    = declare("error OutOfBounds()")
-	toolRegistered = declare("event ToolRegistered(uint256 idx, string name, address target, address indexed owner, bytes32 indexed category)")
+	outOfBounds    = abi.Lazy("error OutOfBounds()")
+	toolRegistered = abi.Lazy("event ToolRegistered(uint256 idx, string name, address target, address indexed owner, bytes32 indexed category)")
 )
-
-func declare(signature string) func() abi.Entry {
-	return sync.OnceValue(func() abi.Entry { return abi.MustParse(signature) })
-}
 
 // call returns the request that calls one of the getters, whose arguments are all numbers.
 func (r *Registry) call(block chain.BlockRef, getter abi.Entry, numbers ...uint64) chain.Request {
