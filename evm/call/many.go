@@ -128,7 +128,6 @@ func pin(ctx context.Context, client *chain.Client, block chain.BlockRef) (chain
 // IsFinal reports whether the node says that a block can no longer be replaced.
 func IsFinal(ctx context.Context, client *chain.Client, number uint64) bool {
 	var header struct{ Number *chain.Quantity }
-	requests := []chain.Request{chain.NewRequest(&header, "eth_getBlockByNumber", "finalized", false)}
-	requests[0].Optional = true
+	requests := []chain.Request{chain.OptionalRequest(&header, "eth_getBlockByNumber", "finalized", false)}
 	return client.Batch(ctx, requests) == nil && header.Number != nil && number <= header.Number.Uint64()
 }

@@ -36,6 +36,11 @@ func NewRequest(result any, method string, params ...any) Request {
 	return Request{Method: method, Params: params, Result: result}
 }
 
+// OptionalRequest is [NewRequest] for a call that is [Request.Optional].
+func OptionalRequest(result any, method string, params ...any) Request {
+	return Request{Method: method, Params: params, Result: result, Optional: true}
+}
+
 // Call makes one call. See [Client.Batch].
 func (c *Client) Call(ctx context.Context, result any, method string, params ...any) error {
 	requests := []Request{NewRequest(result, method, params...)}

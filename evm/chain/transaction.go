@@ -4,11 +4,15 @@ import (
 	"encoding/json"
 	"errors"
 	"math/big"
+	"strings"
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
 	"github.com/ethereum/go-ethereum/core/types"
 	"github.com/holiman/uint256"
+
+	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/text"
 )
 
 // DepositTxType is the type of an OP Stack deposit, which L1 puts in a block unsigned.
@@ -112,4 +116,13 @@ func (a CallArgs) MarshalJSON() ([]byte, error) {
 		w.Value = (*hexutil.Big)(a.Value)
 	}
 	return json.Marshal(w)
+}
+
+// ParseTxHash reads a transaction's hash as a user gives it.
+func ParseTxHash(s string) (common.Hash, error) {
+	var hash common.Hash
+	if hash.UnmarshalText([]byte(strings.TrimSpace(s))) != nil {
+		return hash, fault.New(fault.InvalidInput, "Give 0x and 64 hex digits.", "%s is not a transaction hash", text.Quote(s, 80))
+	}
+	return hash, nil
 }

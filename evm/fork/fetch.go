@@ -149,9 +149,3 @@ func (p prestate) covers(answers map[ProbeKey]Answers) bool {
 	}
 	return true
 }
-
-func optional(result any, method string, params ...any) chain.Request {
-	request := chain.NewRequest(result, method, params...)
-	request.Optional = true
-	return request
-}

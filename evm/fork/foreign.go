@@ -62,7 +62,7 @@ func (sim *simulation) foreignInstruction(ctx context.Context, a *attempt) (reas
 	opcodes := slices.Sorted(maps.Keys(a.after.undefined))
 	requests := make([]chain.Request, len(opcodes))
 	for i, op := range opcodes {
-		requests[i] = optional(nil, "eth_call", chain.CallArgs{From: readerAddress(), Data: []byte{byte(op)}}, chain.AtNumber(sim.at.Number))
+		requests[i] = chain.OptionalRequest(nil, "eth_call", chain.CallArgs{From: readerAddress(), Data: []byte{byte(op)}}, chain.AtNumber(sim.at.Number))
 	}
 	if err := sim.client.Batch(ctx, requests); err != nil {
 		return "", err
@@ -91,7 +91,7 @@ func (sim *simulation) crossCheck(ctx context.Context, result *Result) (*Result,
 	l1 := make([]hexutil.Bytes, len(result.Txs))
 	if family == chain.Arbitrum {
 		for i, tx := range result.Txs {
-			requests = append(requests, optional(&l1[i], "eth_call", arbitrumL1Call(tx.Message), block))
+			requests = append(requests, chain.OptionalRequest(&l1[i], "eth_call", arbitrumL1Call(tx.Message), block))
 		}
 	}
 	if err := sim.client.Batch(ctx, requests); err != nil {

@@ -176,17 +176,17 @@ func (sim *simulation) askNode(ctx context.Context, reason string, mayTrace bool
 		sim.callRequest(&estimate, "eth_estimateGas", first),
 		chain.NewRequest(&balance, "eth_getBalance", first.From, block),
 		chain.NewRequest(&nonce, "eth_getTransactionCount", first.From, block),
-		optional(&blocks, "eth_simulateV1", map[string]any{"blockStateCalls": []any{sim.withOverrides(map[string]any{"calls": calls})}}, block),
+		chain.OptionalRequest(&blocks, "eth_simulateV1", map[string]any{"blockStateCalls": []any{sim.withOverrides(map[string]any{"calls": calls})}}, block),
 	}
 	if mayTrace && len(calls) == 1 {
-		requests = append(requests, optional(&trace, "debug_traceCall", calls[0], block, sim.withOverrides(callTracer())))
+		requests = append(requests, chain.OptionalRequest(&trace, "debug_traceCall", calls[0], block, sim.withOverrides(callTracer())))
 	}
 	traced := len(requests) > traceCall
 	// This call returns a word if the node honours overrides, and nothing if it drops them.
 	var echo hexutil.Bytes
 	if reader := readerAddress(); len(sim.options.Overrides) > 0 && sim.bulk != bulkWorks {
 		code := map[common.Address]codeOverride{reader: {program.New().Return(0, 32).Bytes()}}
-		requests = append(requests, optional(&echo, "eth_call", chain.CallArgs{To: &reader}, block, code))
+		requests = append(requests, chain.OptionalRequest(&echo, "eth_call", chain.CallArgs{To: &reader}, block, code))
 	}
 	if err := sim.client.Batch(ctx, requests); err != nil {
 		return nil, err

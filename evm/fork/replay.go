@@ -80,7 +80,7 @@ func (r *replay) find(ctx context.Context, hash common.Hash) error {
 	requests := []chain.Request{
 		chain.NewRequest(&r.tx, "eth_getTransactionByHash", hash),
 		chain.NewRequest(&r.receipt, "eth_getTransactionReceipt", hash),
-		optional(&r.prestate, "debug_traceTransaction", hash, map[string]string{"tracer": "prestateTracer"}),
+		chain.OptionalRequest(&r.prestate, "debug_traceTransaction", hash, map[string]string{"tracer": "prestateTracer"}),
 	}
 	// Behind one URL may stand nodes that lag, so a null is asked about again.
 	for round := range 3 {
@@ -126,7 +126,7 @@ func (r *replay) explain(ctx context.Context) (*Result, error) {
 	}
 
 	var trace tracedFrame
-	requests := []chain.Request{optional(&trace, "debug_traceTransaction", r.tx.Hash, callTracer())}
+	requests := []chain.Request{chain.OptionalRequest(&trace, "debug_traceTransaction", r.tx.Hash, callTracer())}
 	if err := r.client.Batch(ctx, requests); err != nil {
 		return nil, err
 	}
@@ -208,7 +208,7 @@ func (r *replay) open(ctx context.Context) (ruleSet, error) {
 	var probe ruleProbe
 	var parentHeader chain.Header
 	requests := append(state.requests, chain.HeaderRequest(&parentHeader, parent), probe.request(chain.AtNumber(number)))
-	requests = append(requests, optional(&r.finalized, "eth_getBlockByNumber", "finalized", false))
+	requests = append(requests, chain.OptionalRequest(&r.finalized, "eth_getBlockByNumber", "finalized", false))
 	requests = append(requests, r.blockRequests(len(r.prestate) == 0)...)
 	if err := r.client.Batch(ctx, requests); err != nil {
 		return ruleSet{}, err
@@ -236,7 +236,7 @@ func (r *replay) blockRequests(withEarlier bool) []chain.Request {
 	if !withEarlier || r.receipt.Index == 0 {
 		return []chain.Request{chain.HeaderRequest(&r.block.Header, block)}
 	}
-	return []chain.Request{chain.BlockRequest(&r.block, block), optional(&r.receipts, "eth_getBlockReceipts", block)}
+	return []chain.Request{chain.BlockRequest(&r.block, block), chain.OptionalRequest(&r.receipts, "eth_getBlockReceipts", block)}
 }
 
 func (r *replay) loadBlock(ctx context.Context) error {

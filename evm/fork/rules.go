@@ -48,9 +48,7 @@ type ruleSet struct {
 type ruleProbe struct{ output hexutil.Bytes }
 
 func (p *ruleProbe) request(block chain.BlockRef) chain.Request {
-	request := chain.NewRequest(&p.output, "eth_call", chain.CallArgs{From: readerAddress(), Data: ruleProbeCode()}, block)
-	request.Optional = true
-	return request
+	return chain.OptionalRequest(&p.output, "eth_call", chain.CallArgs{From: readerAddress(), Data: ruleProbeCode()}, block)
 }
 
 // newOpcodes lists an instruction that each era brought, oldest first.

@@ -91,13 +91,13 @@ func (sim *simulation) open(ctx context.Context) error {
 	headAt := len(requests)
 	requests = append(requests, chain.HeaderRequest(&head, block), probe.request(block))
 	if number, ok := block.Number(); ok {
-		requests = append(requests, optional(&following, "eth_getBlockByNumber", chain.AtNumber(number+1), false))
+		requests = append(requests, chain.OptionalRequest(&following, "eth_getBlockByNumber", chain.AtNumber(number+1), false))
 	}
 	if !sim.client.Public() {
-		requests = append(requests, optional(&pending, "eth_getBlockByNumber", "pending", false))
+		requests = append(requests, chain.OptionalRequest(&pending, "eth_getBlockByNumber", "pending", false))
 	}
 	if block.IsLatest() {
-		requests = append(requests, optional(&price, "eth_gasPrice"))
+		requests = append(requests, chain.OptionalRequest(&price, "eth_gasPrice"))
 	}
 	traces, absorb := sim.traceRequests()
 	requests = append(requests, traces...)
@@ -146,10 +146,10 @@ func (sim *simulation) traceRequests() (requests []chain.Request, absorb func())
 			continue
 		}
 		config := map[string]any{"tracer": "prestateTracer", "tracerConfig": map[string]bool{"disableCode": !withCode}}
-		requests = append(requests, optional(&prestates[i], "debug_traceCall", m.callArgs(), sim.options.Block, config))
+		requests = append(requests, chain.OptionalRequest(&prestates[i], "debug_traceCall", m.callArgs(), sim.options.Block, config))
 	}
 	if withCode && len(last.Data) > 0 && sim.client.Offers("eth_createAccessList") {
-		requests = append(requests, optional(&list, "eth_createAccessList", last.callArgs(), sim.options.Block))
+		requests = append(requests, chain.OptionalRequest(&list, "eth_createAccessList", last.callArgs(), sim.options.Block))
 	}
 	return requests, func() {
 		for _, p := range prestates {

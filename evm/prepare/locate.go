@@ -3,14 +3,11 @@ package prepare
 import (
 	"context"
 	"strconv"
-	"strings"
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
 
 	"github.com/chaintool-go/chaintool/evm/chain"
-	"github.com/chaintool-go/chaintool/fault"
-	"github.com/chaintool-go/chaintool/internal/text"
 )
 
 // reorgDepth is how far below the block of a sighting its replacement is looked for.
@@ -32,14 +29,6 @@ type whereabouts struct {
 	receipt *chain.Receipt
 	// replacement took the nonce of one that is Replaced.
 	replacement *chain.Transaction
-}
-
-func parseHash(s string) (common.Hash, error) {
-	var hash common.Hash
-	if hash.UnmarshalText([]byte(strings.TrimSpace(s))) != nil {
-		return hash, fault.New(fault.InvalidInput, "Give 0x and 64 hex digits.", "%s is not a transaction hash", text.Quote(s, 80))
-	}
-	return hash, nil
 }
 
 func (p *Preparer) clientOf(ctx context.Context, l *link) (*chain.Client, error) {

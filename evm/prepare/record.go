@@ -11,6 +11,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/crypto"
 
+	"github.com/chaintool-go/chaintool/evm/chain"
 	"github.com/chaintool-go/chaintool/fault"
 )
 
@@ -56,7 +57,7 @@ func (p *Preparer) Report(ctx context.Context, handoff, hash string) error {
 	if err != nil {
 		return err
 	}
-	sent, err := parseHash(hash)
+	sent, err := chain.ParseTxHash(hash)
 	if err != nil {
 		return err
 	}

@@ -58,7 +58,7 @@ func (p *Preparer) readQuery(ctx context.Context, q Query) (client *chain.Client
 		return nil, nil, nil, fault.New(fault.InvalidInput, "Give the transaction's hash, or handoff: the link from prepare_tx.", "there is nothing to look up")
 	}
 	if q.Hash != "" {
-		parsed, err := parseHash(q.Hash)
+		parsed, err := chain.ParseTxHash(q.Hash)
 		if err != nil {
 			return nil, nil, nil, err
 		}

@@ -161,8 +161,7 @@ func (s *state) fetch(ctx context.Context, req request, questions []question, by
 	}
 	var hashes hexutil.Bytes
 	if len(byHash) > 0 {
-		requests = append(requests, chain.NewRequest(&hashes, ethCall, chain.CallArgs{Data: codeHasher(byHash)}, req.block))
-		requests[len(questions)].Optional = true
+		requests = append(requests, chain.OptionalRequest(&hashes, ethCall, chain.CallArgs{Data: codeHasher(byHash)}, req.block))
 	}
 	// An outage is also in the Err of each call that it touched, and counts only if that call is needed.
 	outage := req.client.Batch(ctx, requests)

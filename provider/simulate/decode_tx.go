@@ -5,13 +5,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ethereum/go-ethereum/common"
-
 	"github.com/chaintool-go/chaintool/action"
+	"github.com/chaintool-go/chaintool/evm/chain"
 	"github.com/chaintool-go/chaintool/evm/explain"
 	"github.com/chaintool-go/chaintool/evm/simulate"
-	"github.com/chaintool-go/chaintool/fault"
-	"github.com/chaintool-go/chaintool/internal/text"
 )
 
 // DecodeInput is the input of decode_tx.
@@ -68,9 +65,9 @@ func (p *provider) decodeTx(ctx context.Context, in DecodeInput) (*DecodeOutput,
 	if err != nil {
 		return nil, err
 	}
-	var hash common.Hash
-	if hash.UnmarshalText([]byte(strings.TrimSpace(in.Hash))) != nil {
-		return nil, fault.New(fault.InvalidInput, "Give 0x and 64 hex digits.", "%s is not a transaction hash", text.Quote(in.Hash, 80))
+	hash, err := chain.ParseTxHash(in.Hash)
+	if err != nil {
+		return nil, err
 	}
 	client, err := p.pool.Client(ctx, in.Chain)
 	if err != nil {
