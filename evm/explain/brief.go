@@ -1,13 +1,13 @@
 package explain
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/chaintool-go/chaintool/evm/abi"
+	"github.com/chaintool-go/chaintool/internal/text"
 )
 
 // budget is the room, in bytes of JSON, for each part of a reply.
@@ -46,11 +46,11 @@ func (r *Report) Brief(full bool) *Report {
 	}
 
 	b.Events, b.Calls, b.StateDiff = nil, nil, nil
-	left := max(ordinaryBytes-size(b), 1600)
+	left := max(ordinaryBytes-text.JSONSize(b), 1600)
 	b.Events = fit(&b, "events", shortEvents(r.Events, left*2/5), left*9/10)
-	left -= size(b.Events)
+	left -= text.JSONSize(b.Events)
 	b.Calls = b.prune(r.Calls, left*3/5, shortCall)
-	left -= size(b.Calls)
+	left -= text.JSONSize(b.Calls)
 	b.StateDiff = fit(&b, "changed slots", shortDiff(r.StateDiff), left)
 	if len(b.Omitted) > 0 || len(r.Events)+len(r.StateDiff) > 0 {
 		b.Omitted = append(b.Omitted, `whole arguments and raw data; detail "full" has more`)
@@ -58,15 +58,10 @@ func (r *Report) Brief(full bool) *Report {
 	return &b
 }
 
-func size(v any) int {
-	data, _ := json.Marshal(v) // reports hold nothing that cannot be marshalled
-	return len(data)
-}
-
 // fit keeps the first items that fit in room, and at least one.
 func fit[T any](b *Report, what string, items []T, room int) []T {
 	for i, item := range items {
-		if room -= size(item) + 1; room < 0 && i > 0 {
+		if room -= text.JSONSize(item) + 1; room < 0 && i > 0 {
 			b.Omitted = append(b.Omitted, fmt.Sprintf("%d of %d %s", len(items)-i, len(items), what))
 			return items[:i]
 		}
@@ -101,12 +96,12 @@ func (r *Report) cutOutput(room budget) {
 	if r.Returns, cuts = abi.Bound(r.Returns, room.values); len(cuts) > 0 {
 		r.Omitted = append(r.Omitted, "part of the returned values")
 	}
-	if size(r.Returns) > 4*room.values { // a tuple's fields are never cut
+	if text.JSONSize(r.Returns) > 4*room.values { // a tuple's fields are never cut
 		r.Returns, r.Omitted = nil, append(r.Omitted, "the returned values")
 	}
 	if r.Revert != nil {
 		revert := *r.Revert
-		if len(revert.Data) > 2*room.returnData || size(revert.Args) > 2*room.values {
+		if len(revert.Data) > 2*room.returnData || text.JSONSize(revert.Args) > 2*room.values {
 			revert.Data, revert.Args, r.Omitted = "", nil, append(r.Omitted, "the revert's data and arguments")
 		}
 		r.Revert = &revert
@@ -128,7 +123,7 @@ func shortEvents(events []Event, room int) []Event {
 	for i, e := range events {
 		short[i] = Event{Address: e.Address, Name: e.Name, Text: e.Text, Args: e.Args}
 		if room >= 0 {
-			room -= size(short[i])
+			room -= text.JSONSize(short[i])
 		}
 	}
 	if room < 0 {
@@ -166,7 +161,7 @@ func (r *Report) prune(roots []*Call, room int, form func(Call) Call) []*Call {
 		queue = queue[1:]
 		c := form(*next)
 		c.Calls = nil
-		if room -= size(c) + len(`,"calls":[],"more":99`); room < 0 && next != roots[len(roots)-1] {
+		if room -= text.JSONSize(c) + len(`,"calls":[],"more":99`); room < 0 && next != roots[len(roots)-1] {
 			continue
 		}
 		kept[next] = &c

@@ -67,7 +67,7 @@ func (e *explanation) decodeCall(f *fork.Frame) *Call {
 	}
 	if positive(f.Value) && !delegated(f) {
 		c.Value = f.Value.String()
-		c.Text += " with " + coinAmount(e.chain, f.Value)
+		c.Text += " with " + abi.FormatAmount(f.Value, e.chain.Coin)
 	}
 	switch {
 	case f.Error != "":

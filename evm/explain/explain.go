@@ -179,7 +179,7 @@ func (e *explanation) unknown(format string, args ...any) {
 func (e *explanation) keepFacts() {
 	r := e.report
 	f := &r.facts
-	f.coin, f.delegations = abi.Unit{Symbol: e.chain.Coin.Symbol, Decimals: e.chain.Coin.Decimals}, e.safeDelegations
+	f.coin, f.delegations = e.chain.Coin, e.safeDelegations
 	for i, tx := range e.run.Txs {
 		f.steps = append(f.steps, e.step(tx, r.Calls[i]))
 	}

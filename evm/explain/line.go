@@ -50,7 +50,7 @@ func Bounded(values []abi.Value, maxBytes int) []abi.Value {
 	shown, cuts := abi.Bound(values, maxBytes)
 	// Bound keeps every field of a tuple, and a stranger's ABI may declare thousands.
 	for i, room := 0, 2*maxBytes; i < len(shown) && !flat(shown); i++ {
-		if room -= size(shown[i]); room < 0 {
+		if room -= text.JSONSize(shown[i]); room < 0 {
 			shown, cuts = shown[:i:i], append(cuts, fmt.Sprintf("%d more values", len(shown)-i))
 		}
 	}

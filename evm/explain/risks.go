@@ -161,14 +161,6 @@ func (j *judge) add(level, code, format string, args ...any) {
 	j.risks = append(j.risks, NewRisk(level, code, format, args...))
 }
 
-func number(s string) *big.Int {
-	n, ok := new(big.Int).SetString(s, 10)
-	if !ok {
-		return new(big.Int)
-	}
-	return n
-}
-
 // losses finds what leaves an account beyond what its own transfer calls spell out.
 func (j *judge) losses(account string) {
 	type asset struct{ address, id string }
@@ -184,7 +176,7 @@ func (j *judge) losses(account string) {
 		if c.Holder != account {
 			continue
 		}
-		delta, due := number(c.Delta), cmp.Or(stated[asset{c.Asset, c.TokenID}], new(big.Int))
+		delta, due := Integer(c.Delta), cmp.Or(stated[asset{c.Asset, c.TokenID}], new(big.Int))
 		switch {
 		case delta.Sign() > 0:
 			gains = gains || c.LookAlike == ""
@@ -285,13 +277,13 @@ func (j *judge) funds(sender common.Address, fee *Fee) {
 	}
 	// Coin that an earlier call brings in pays for a later one, but a call cannot pay its own way.
 	balance := new(big.Int).Set(j.Trace.Sender.Balance)
-	need := number(fee.Total)
+	need := Integer(fee.Total)
 	for i, tx := range j.Trace.Txs {
 		if tx.Value != nil {
 			need.Add(need, tx.Value)
 		}
 		if tx.GasLimit > tx.GasUsed { // a node takes the whole limit first, and refunds the rest
-			need.Add(need, new(big.Int).Mul(number(fee.GasPrice), new(big.Int).SetUint64(tx.GasLimit-tx.GasUsed)))
+			need.Add(need, new(big.Int).Mul(Integer(fee.GasPrice), new(big.Int).SetUint64(tx.GasLimit-tx.GasUsed)))
 		}
 		tx.Root.Walk(func(f *fork.Frame) bool {
 			stands := f.Error == "" && i < len(j.Trace.Txs)-1

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
+	"github.com/chaintool-go/chaintool/evm/abi"
 	"github.com/chaintool-go/chaintool/evm/fork"
 	"github.com/chaintool-go/chaintool/evm/resolve"
 	"github.com/chaintool-go/chaintool/internal/text"
@@ -22,7 +23,7 @@ func (e *explanation) step(tx fork.Tx, root *Call) string {
 	case tx.To == nil:
 		return "the deployment of a contract"
 	case root.Function == "" && positive(tx.Value):
-		return "the payment of " + coinAmount(e.chain, tx.Value) + " to " + root.To
+		return "the payment of " + abi.FormatAmount(tx.Value, e.chain.Coin) + " to " + root.To
 	case root.Function == "":
 		return "the call to " + root.To
 	default:

@@ -107,7 +107,7 @@ func (t Token) formatLast(values []abi.Value, write func(Token, *big.Int) string
 	}
 	last := &values[len(values)-1]
 	if digits, ok := last.Value.(string); ok && last.Type == "uint256" {
-		last.Formatted = write(t, number(digits))
+		last.Formatted = write(t, Integer(digits))
 	}
 }
 
@@ -117,10 +117,6 @@ func IsUnlimited(n *big.Int) bool {
 	one := big.NewInt(1)
 	return new(big.Int).Add(n, one).BitLen() > 128 ||
 		n.BitLen() == 96 && new(big.Int).Rsh(n, 86).Uint64() == 1<<10-1
-}
-
-func coinAmount(c chain.Chain, n *big.Int) string {
-	return abi.FormatAmount(n, abi.Unit{Symbol: c.Coin.Symbol, Decimals: c.Coin.Decimals})
 }
 
 // token returns what the probes and the lists say of a contract as a token.
@@ -166,7 +162,7 @@ func (e *explanation) amount(standard string, token common.Address, id common.Ha
 	n = new(big.Int).Abs(n)
 	switch standard {
 	case Native:
-		return coinAmount(e.chain, n)
+		return abi.FormatAmount(n, e.chain.Coin)
 	case ERC20:
 		return e.token(token).Amount(n)
 	default:
@@ -176,4 +172,12 @@ func (e *explanation) amount(standard string, token common.Address, id common.Ha
 
 func (e *explanation) item(token common.Address, id common.Hash) string {
 	return e.token(token).String() + " #" + id.Big().String()
+}
+
+// Integer reads a decimal of a [Report] back; the empty string is zero.
+func Integer(decimal string) *big.Int {
+	if n, ok := new(big.Int).SetString(decimal, 10); ok {
+		return n
+	}
+	return new(big.Int)
 }

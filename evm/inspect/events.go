@@ -13,6 +13,7 @@ import (
 	"github.com/chaintool-go/chaintool/evm/fork"
 	"github.com/chaintool-go/chaintool/evm/resolve"
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/text"
 )
 
 // The sizes of a page of events.
@@ -109,7 +110,7 @@ func (in *Inspector) Events(ctx context.Context, client *chain.Client, q Query) 
 	token, events, room := tokenOf(in.explainer, on, q.Address, contract), []Event{}, maxPageBytes
 	for i, log := range frame.Logs {
 		event := eventOf(logs[i], decoder.Event(log, token), q.Full)
-		if room -= size(event); room < 0 {
+		if room -= text.JSONSize(event); room < 0 {
 			break
 		}
 		events = append(events, event)

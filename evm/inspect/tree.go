@@ -1,7 +1,6 @@
 package inspect
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -43,7 +42,7 @@ func (r *reading) tree(root *node) *Call {
 	var build func(n *node) *Call
 	build = func(n *node) *Call {
 		c := r.describe(n, argBytes)
-		room -= size(c)
+		room -= text.JSONSize(c)
 		for _, child := range n.children {
 			if room > 0 {
 				c.Calls = append(c.Calls, build(child))
@@ -92,11 +91,6 @@ func (r *reading) describe(n *node, argBytes int) *Call {
 		c.Extra = explain.Hex(m.Extra)
 	}
 	return c
-}
-
-func size(v any) int {
-	data, _ := json.Marshal(v) // replies hold nothing that cannot be marshalled
-	return len(data)
 }
 
 func addressOr(a common.Address, otherwise string) string {

@@ -89,7 +89,7 @@ func (x *exposures) approve(a explain.Approval) {
 		return
 	}
 	e, permit2 := x.of(common.HexToAddress(a.Asset)), explain.Permit2Address().Hex()
-	sum, amount := &e.approved, integer(a.Amount)
+	sum, amount := &e.approved, explain.Integer(a.Amount)
 	switch {
 	case a.Kind == explain.ERC721:
 		amount.SetInt64(1)

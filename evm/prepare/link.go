@@ -70,13 +70,13 @@ type effect struct {
 }
 
 func effectOf(change explain.AssetChange) effect {
-	delta := integer(change.Delta)
+	delta := explain.Integer(change.Delta)
 	e := effect{Amount: (*hexutil.Big)(new(big.Int).Abs(delta)), Loss: delta.Sign() < 0}
 	if change.Asset != explain.Native {
 		e.Asset = common.HexToAddress(change.Asset)
 	}
 	if change.TokenID != "" {
-		e.TokenID = (*hexutil.Big)(integer(change.TokenID))
+		e.TokenID = (*hexutil.Big)(explain.Integer(change.TokenID))
 	}
 	return e
 }

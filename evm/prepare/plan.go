@@ -122,11 +122,3 @@ func (plan *Plan) senderIsContract() bool {
 	_, delegates := types.ParseDelegation(code)
 	return len(code) > 0 && !delegates
 }
-
-// integer reads a decimal that this program wrote; the empty string is zero.
-func integer(s string) *big.Int {
-	if n, ok := new(big.Int).SetString(s, 10); ok {
-		return n
-	}
-	return new(big.Int)
-}

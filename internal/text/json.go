@@ -39,3 +39,9 @@ func JSONProblem(data []byte, err error) string {
 func Stray(r rune) string {
 	return fmt.Sprintf("unexpected %U, which may be a curly quote or a special space from a web page or word processor", r)
 }
+
+// JSONSize is how many bytes v takes in a reply. It is for values that always marshal.
+func JSONSize(v any) int {
+	data, _ := json.Marshal(v)
+	return len(data)
+}

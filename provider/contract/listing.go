@@ -2,7 +2,6 @@ package contract
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -135,15 +134,15 @@ func (o *ResolveOutput) listBriefly(entries []resolve.Entry) {
 		if e.Name == "" {
 			item.InferredBehaviour = e.Behaviour // all that an agent has to go by
 		}
-		if size += jsonSize(item); size > functionBudget {
+		if size += text.JSONSize(item); size > functionBudget {
 			left, functions = append(left, fmt.Sprintf("%d of %d functions", len(functions)-i, len(functions))), functions[:i]
 			break
 		}
 		o.Functions = append(o.Functions, item)
 	}
-	room := replyBudget - jsonSize(o)
+	room := replyBudget - text.JSONSize(o)
 	replace := func(list *[]Entry, with []Entry) bool {
-		growth := jsonSize(with) - jsonSize(*list)
+		growth := text.JSONSize(with) - text.JSONSize(*list)
 		if growth > max(room, 0) {
 			return false
 		}
@@ -186,9 +185,4 @@ func summary(doc string) string {
 	doc, _, _ = strings.Cut(doc, "@param")
 	doc, _, _ = strings.Cut(strings.TrimSpace(doc), ". ")
 	return text.Clean(doc, shortDoc)
-}
-
-func jsonSize(v any) int {
-	data, _ := json.Marshal(v) // strings and lists of them always marshal
-	return len(data)
 }

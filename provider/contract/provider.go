@@ -8,8 +8,7 @@ import (
 	"github.com/chaintool-go/chaintool/evm/call"
 	"github.com/chaintool-go/chaintool/evm/chain"
 	"github.com/chaintool-go/chaintool/evm/resolve"
-	"github.com/chaintool-go/chaintool/fault"
-	"github.com/chaintool-go/chaintool/internal/text"
+	"github.com/chaintool-go/chaintool/provider/internal/detail"
 )
 
 // Options are what the actions work with.
@@ -42,13 +41,6 @@ func NewBatch(opts Options) action.Provider {
 	}
 }
 
-func wantsFull(detail string) (bool, error) {
-	switch strings.ToLower(strings.TrimSpace(detail)) {
-	case "full":
-		return true, nil
-	case "", "short", "brief", "summary":
-		return false, nil
-	default:
-		return false, fault.New(fault.InvalidInput, `Give "full", or leave it out.`, "detail: %s is not a level of detail", text.Quote(detail, 40))
-	}
+func wantsFull(level string) (bool, error) {
+	return detail.Full(strings.ToLower(strings.TrimSpace(level)))
 }

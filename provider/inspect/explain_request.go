@@ -13,6 +13,7 @@ import (
 	"github.com/chaintool-go/chaintool/evm/chain"
 	"github.com/chaintool-go/chaintool/evm/inspect"
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/provider/internal/detail"
 )
 
 // RequestInput is the input of explain_request.
@@ -111,7 +112,7 @@ func (in RequestInput) check() error {
 // scope picks the chain: the one named, else the default, else the one that the request is signed
 // for. With no node for it, the request is read from its bytes alone.
 func (p *provider) scope(ctx context.Context, in RequestInput, signedFor *big.Int) (scope inspect.Scope, err error) {
-	if scope.Full, err = wantsFull(in.Detail); err != nil {
+	if scope.Full, err = detail.Full(in.Detail); err != nil {
 		return scope, err
 	}
 	if scope.Client, err = p.pool.Client(ctx, in.Chain); err != nil && in.Chain != "" {

@@ -14,6 +14,7 @@ import (
 	"github.com/chaintool-go/chaintool/evm/inspect"
 	"github.com/chaintool-go/chaintool/fault"
 	"github.com/chaintool-go/chaintool/internal/text"
+	"github.com/chaintool-go/chaintool/provider/internal/detail"
 )
 
 // EventsInput is the input of get_events.
@@ -47,7 +48,7 @@ func (p *provider) getEventsAction() *action.Action {
 func (p *provider) getEvents(ctx context.Context, in EventsInput) (*inspect.Page, error) {
 	q := inspect.Query{Event: in.Event, Limit: in.Limit, Cursor: strings.TrimSpace(in.Cursor)}
 	var err error
-	if q.Full, err = wantsFull(in.Detail); err != nil {
+	if q.Full, err = detail.Full(in.Detail); err != nil {
 		return nil, err
 	}
 	if q.Where, err = parseFilters(in.Args); err != nil {

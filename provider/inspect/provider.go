@@ -6,8 +6,6 @@ import (
 	"github.com/chaintool-go/chaintool/evm/call"
 	"github.com/chaintool-go/chaintool/evm/chain"
 	"github.com/chaintool-go/chaintool/evm/inspect"
-	"github.com/chaintool-go/chaintool/fault"
-	"github.com/chaintool-go/chaintool/internal/text"
 )
 
 type provider struct {
@@ -25,16 +23,5 @@ func New(pool *chain.Pool, builder *call.Builder, inspector *inspect.Inspector, 
 		Description: "Explain signing requests, and read a contract's events",
 		Actions:     []*action.Action{p.explainRequestAction(), p.getEventsAction()},
 		Supports:    action.EVM,
-	}
-}
-
-func wantsFull(detail string) (bool, error) {
-	switch detail {
-	case "", "short", "brief", "summary":
-		return false, nil
-	case "full":
-		return true, nil
-	default:
-		return false, fault.New(fault.InvalidInput, `Give "full", or leave detail out.`, "detail cannot be %s", text.Quote(detail, 40))
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/chaintool-go/chaintool/evm/chain"
 	"github.com/chaintool-go/chaintool/evm/explain"
 	"github.com/chaintool-go/chaintool/evm/simulate"
+	"github.com/chaintool-go/chaintool/provider/internal/detail"
 )
 
 // DecodeInput is the input of decode_tx.
@@ -61,7 +62,7 @@ func (p *provider) decodeTxAction() *action.Action {
 }
 
 func (p *provider) decodeTx(ctx context.Context, in DecodeInput) (*DecodeOutput, error) {
-	full, err := wantsFull(in.Detail)
+	full, err := detail.Full(in.Detail)
 	if err != nil {
 		return nil, err
 	}

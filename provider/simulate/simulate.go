@@ -19,6 +19,7 @@ import (
 	"github.com/chaintool-go/chaintool/evm/resolve"
 	"github.com/chaintool-go/chaintool/evm/simulate"
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/provider/internal/detail"
 )
 
 // Input is the input of simulate.
@@ -60,7 +61,7 @@ func (p *provider) simulateAction() *action.Action {
 }
 
 func (p *provider) simulate(ctx context.Context, in Input) (*Output, error) {
-	full, err := wantsFull(in.Detail)
+	full, err := detail.Full(in.Detail)
 	if err != nil {
 		return nil, err
 	}
