@@ -14,6 +14,7 @@ import (
 	"github.com/ethereum/go-ethereum/crypto"
 
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/store"
 	"github.com/chaintool-go/chaintool/vault/nildb"
 )
 
@@ -137,7 +138,7 @@ func (m *mirror) push(ctx context.Context) error {
 		if err := c.apply(ctx, changes); err != nil {
 			return err
 		}
-		err = transact(ctx, m.db, func(tx *sql.Tx) error {
+		err = store.Transact(ctx, m.db, func(tx *sql.Tx) error {
 			for _, ch := range changes {
 				// A record that was erased meanwhile is still to be deleted.
 				_, err := tx.Exec("UPDATE records SET copied_to = iif((body IS NOT NULL) = ?, ?, '') WHERE id = ?", ch.body.Valid, c.collection.ID, ch.id)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/store"
 	"github.com/chaintool-go/chaintool/vault/nildb"
 )
 
@@ -154,7 +155,7 @@ func (p *pulling) fetch(firsts []document) error {
 	for _, d := range slices.Concat(byNode...) {
 		byID[d.ID] = append(byID[d.ID], d)
 	}
-	return transact(p.ctx, p.db, func(tx *sql.Tx) error {
+	return store.Transact(p.ctx, p.db, func(tx *sql.Tx) error {
 		for _, first := range firsts {
 			var r Record
 			body, ok := c.unseal(p.owner, byID[first.ID])

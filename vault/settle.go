@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+
+	"github.com/chaintool-go/chaintool/internal/store"
 )
 
 // Settlement is what the chain shows of a transaction that was prepared or sent earlier.
@@ -33,7 +35,7 @@ func (v *Vault) Settle(ctx context.Context, s Settlement) error {
 	if open, err := unsettled(ctx, db, s); err != nil || len(open) == 0 {
 		return err
 	}
-	err = transact(ctx, db, func(tx *sql.Tx) error {
+	err = store.Transact(ctx, db, func(tx *sql.Tx) error {
 		open, err := unsettled(ctx, tx, s)
 		if err != nil {
 			return err

@@ -87,7 +87,7 @@ func migrate(db *sql.DB, path string, migrations []string) error {
 	if err := db.QueryRow("PRAGMA user_version").Scan(&version); err != nil || version == len(migrations) {
 		return err
 	}
-	return transact(context.Background(), db, func(tx *sql.Tx) error {
+	return Transact(context.Background(), db, func(tx *sql.Tx) error {
 		// Another process may have migrated while this one waited for the lock.
 		if err := tx.QueryRow("PRAGMA user_version").Scan(&version); err != nil {
 			return err
@@ -106,7 +106,8 @@ func migrate(db *sql.DB, path string, migrations []string) error {
 	})
 }
 
-func transact(ctx context.Context, db *sql.DB, work func(*sql.Tx) error) error {
+// Transact runs work in one transaction, which is rolled back if work fails.
+func Transact(ctx context.Context, db *sql.DB, work func(*sql.Tx) error) error {
 	tx, err := db.BeginTx(ctx, nil)
 	if err != nil {
 		return err

@@ -121,7 +121,7 @@ func (s *sqliteStore) Close() error {
 func (s *sqliteStore) write(ctx context.Context, work func(*sql.Tx) error) (inMemory bool, err error) {
 	s.writer.Lock()
 	defer s.writer.Unlock()
-	return s.use(func(db *sql.DB) error { return transact(ctx, db, work) })
+	return s.use(func(db *sql.DB) error { return Transact(ctx, db, work) })
 }
 
 // use runs work on the database, or reports that the file is given up and memory stands in.
