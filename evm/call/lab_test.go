@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/ethereum/go-ethereum/common"
@@ -23,15 +22,6 @@ import (
 var source string
 
 var alice, bob = testchain.Accounts[0].Hex(), testchain.Accounts[1].Hex()
-
-var compiling sync.Mutex
-
-// compiled takes turns, so that on a cold cache solc runs once and not in every parallel test.
-func compiled(t *testing.T) map[string]testchain.Artifact {
-	compiling.Lock()
-	defer compiling.Unlock()
-	return testchain.Compile(t, source)
-}
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -55,7 +45,7 @@ type lab struct {
 }
 
 func newLab(t *testing.T) *lab {
-	l := &lab{Node: testchain.Anvil(t), t: t, artifacts: compiled(t)}
+	l := &lab{Node: testchain.Anvil(t), t: t, artifacts: testchain.Compile(t, source)}
 	l.pool = must(chain.NewPool(chain.Options{RPC: []string{l.URL}, Offline: true}))
 	t.Cleanup(l.pool.Close)
 	l.client = must(l.pool.Client(t.Context(), ""))

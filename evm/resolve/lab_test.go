@@ -7,9 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
-	"time"
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
@@ -24,15 +22,6 @@ import (
 var proxiesSource string
 
 var deployer = testchain.Accounts[0]
-
-var compiling sync.Mutex
-
-// compiled takes turns, so that on a cold cache solc runs once and not in every parallel test.
-func compiled(t *testing.T) map[string]testchain.Artifact {
-	compiling.Lock()
-	defer compiling.Unlock()
-	return testchain.Compile(t, proxiesSource)
-}
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -50,7 +39,7 @@ type lab struct {
 }
 
 func newLab(t *testing.T, flags ...string) *lab {
-	l := &lab{Node: testchain.Anvil(t, flags...), t: t, artifacts: compiled(t)}
+	l := &lab{Node: testchain.Anvil(t, flags...), t: t, artifacts: testchain.Compile(t, proxiesSource)}
 	l.client = clientFor(t, l.URL)
 	return l
 }
@@ -152,12 +141,3 @@ func hasNote(c *Contract, words string) bool {
 }
 
 const transfer = "transfer(address,uint256)"
-
-func eventually(t *testing.T, done func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("gave up waiting")
-		}
-	}
-}

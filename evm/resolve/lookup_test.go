@@ -11,6 +11,7 @@ import (
 
 	"github.com/chaintool-go/chaintool/evm/abi"
 	"github.com/chaintool-go/chaintool/internal/store"
+	"github.com/chaintool-go/chaintool/internal/testchain"
 )
 
 const (
@@ -35,7 +36,7 @@ func fourByteReply(texts ...string) canned {
 
 func TestSignatureServices(t *testing.T) {
 	t.Parallel()
-	code := compiled(t)["Obscure"].Runtime
+	code := testchain.Compile(t, proxiesSource)["Obscure"].Runtime
 	named := func(text string) string {
 		return fmt.Sprintf(`[{"name":%q,"filtered":false,"hasVerifiedContract":true}]`, text)
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/chaintool-go/chaintool/evm/chain"
 	"github.com/chaintool-go/chaintool/fault"
 	"github.com/chaintool-go/chaintool/internal/store"
+	"github.com/chaintool-go/chaintool/internal/testchain"
 	"github.com/chaintool-go/chaintool/internal/text"
 )
 
@@ -37,7 +38,7 @@ func only(source, url string) Options {
 
 func TestEveryReplyShape(t *testing.T) {
 	t.Parallel()
-	coin := compiled(t)["Coin"]
+	coin := testchain.Compile(t, proxiesSource)["Coin"]
 	const absent, unavailable = "absent", "unavailable"
 	throttled := etherscanError("Max calls per sec rate limit reached (3/sec)")
 	var wg sync.WaitGroup
@@ -120,7 +121,7 @@ func TestEveryReplyShape(t *testing.T) {
 
 func TestRequestsFollowTheDocs(t *testing.T) {
 	t.Parallel()
-	code := compiled(t)["Coin"].Runtime
+	code := testchain.Compile(t, proxiesSource)["Coin"].Runtime
 	query := "?action=getsourcecode&address=" + somewhere.Hex() + "&apikey=" + secretKey + "&chainid=1&module=contract"
 	for _, c := range []struct{ source, base, want string }{
 		{SourceSourcify, "/server/", "/server/v2/contract/1/" + somewhere.Hex() + "?fields=abi%2Ccompilation%2Cuserdoc%2Cdevdoc%2CstorageLayout"},
@@ -159,7 +160,7 @@ func TestWhichSourcesAreAsked(t *testing.T) {
 
 func TestNatSpec(t *testing.T) {
 	t.Parallel()
-	coin, fake := compiled(t)["Coin"], newFakeSource(t)
+	coin, fake := testchain.Compile(t, proxiesSource)["Coin"], newFakeSource(t)
 	fake.serve(somewhere, sourcifyFound(coin.ABI, "Coin\n"))
 	c := offline(Options{SourcifyURL: fake.URL}).Code(t.Context(), 1, somewhere, coin.Runtime)
 	e := function(c, transfer)
@@ -174,7 +175,7 @@ func TestNatSpec(t *testing.T) {
 
 func TestOrderDecidesNotSpeed(t *testing.T) {
 	t.Parallel()
-	coin := compiled(t)["Coin"]
+	coin := testchain.Compile(t, proxiesSource)["Coin"]
 	verified := etherscanFound(coin.ABI, "Second", "")
 	for _, c := range []struct {
 		sourcify, etherscan canned
@@ -203,7 +204,7 @@ func TestOrderDecidesNotSpeed(t *testing.T) {
 
 func TestASilentSourceDoesNotHoldUpAVerifiedAnswer(t *testing.T) {
 	t.Parallel()
-	coin := compiled(t)["Coin"]
+	coin := testchain.Compile(t, proxiesSource)["Coin"]
 	sourcify, etherscan := newFakeSource(t), newFakeSource(t)
 	sourcify.serve(somewhere, sourcifyFound(coin.ABI, "Coin"))
 	etherscan.before = func(r *http.Request) { <-r.Context().Done() }
@@ -216,7 +217,7 @@ func TestASilentSourceDoesNotHoldUpAVerifiedAnswer(t *testing.T) {
 
 func TestAVerifiedABIIsCheckedAgainstTheCode(t *testing.T) {
 	t.Parallel()
-	all := compiled(t)
+	all := testchain.Compile(t, proxiesSource)
 	resolve := func(entries []byte) *Contract {
 		fake := newFakeSource(t)
 		fake.serve(somewhere, sourcifyFound(entries, "Published"))
@@ -277,7 +278,7 @@ func TestConfidenceOnChain(t *testing.T) {
 
 func TestEtherscanLimitIsShared(t *testing.T) {
 	t.Parallel()
-	code, fake := compiled(t)["Coin"].Runtime, newFakeSource(t)
+	code, fake := testchain.Compile(t, proxiesSource)["Coin"].Runtime, newFakeSource(t)
 	fake.fallback = etherscanMiss
 	opts := Options{EtherscanURL: fake.URL, EtherscanKey: secretKey, Store: store.Memory()}
 	began := time.Now()
@@ -293,7 +294,7 @@ func TestEtherscanLimitIsShared(t *testing.T) {
 
 func TestABadKeyIsNotTriedIntoALockout(t *testing.T) {
 	t.Parallel()
-	code, fake := compiled(t)["Coin"].Runtime, newFakeSource(t)
+	code, fake := testchain.Compile(t, proxiesSource)["Coin"].Runtime, newFakeSource(t)
 	fake.fallback = etherscanError("Invalid API Key")
 	r := offline(only(SourceEtherscan, fake.URL))
 	for i := range 10 {

@@ -20,6 +20,7 @@ import (
 	"github.com/chaintool-go/chaintool/evm/chain"
 	"github.com/chaintool-go/chaintool/fault"
 	"github.com/chaintool-go/chaintool/internal/store"
+	"github.com/chaintool-go/chaintool/internal/testchain"
 )
 
 // faultyNode passes calls on to a node, but for those that refuses picks by method and parameters.
@@ -183,7 +184,7 @@ func TestConcurrentRequestsShareTheWork(t *testing.T) {
 	// The caller that began the work leaves, and the others still get their answer.
 	impatient, leave := context.WithCancel(t.Context())
 	left := start(func() (*Contract, error) { return r.Resolve(impatient, client, coin, chain.BlockRef{}) })
-	eventually(t, func() bool { return callersOf(r) == 1 })
+	testchain.Eventually(t, "the first caller waits", func() bool { return callersOf(r) == 1 })
 	var wg sync.WaitGroup
 	for range 20 {
 		wg.Go(func() {
@@ -192,7 +193,7 @@ func TestConcurrentRequestsShareTheWork(t *testing.T) {
 			}
 		})
 	}
-	eventually(t, func() bool { return callersOf(r) == 21 })
+	testchain.Eventually(t, "all callers wait", func() bool { return callersOf(r) == 21 })
 	leave()
 	if _, err := left.wait(t.Context()); !fault.Is(err, fault.Canceled) {
 		t.Errorf("the caller that left got %v", err)
@@ -227,7 +228,7 @@ func TestALateRequestDoesNotInheritAnOldTarget(t *testing.T) {
 	l.setSlot(proxy, slotImplementation, counter)
 	time.Sleep(2 * simultaneous)
 	late := start(resolve)
-	eventually(t, func() bool { return late.finished() || callersOf(r) == 2 })
+	testchain.Eventually(t, "the late caller has finished or waits", func() bool { return late.finished() || callersOf(r) == 2 })
 	close(release)
 	if c := must(late.wait(t.Context())); c.Proxy[0].Target != counter {
 		t.Errorf("a request made after the upgrade got %+v", c.Proxy)
@@ -268,5 +269,5 @@ func TestRecentIsFreshUnlessInDemand(t *testing.T) {
 		t.Error("a read in the burst got the old target")
 	}
 	l.setSlot(proxy, slotImplementation, targets[1])
-	eventually(t, func() bool { return must(r.Recent(t.Context(), client, proxy)).Proxy[0].Target == targets[1] })
+	testchain.Eventually(t, "the upgrade is seen", func() bool { return must(r.Recent(t.Context(), client, proxy)).Proxy[0].Target == targets[1] })
 }

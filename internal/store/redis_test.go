@@ -39,7 +39,7 @@ func TestRedisGoesAwayAndReturns(t *testing.T) {
 		}
 	}
 	server.Start()
-	eventually(t, "the store is back", func() bool { return s.Set(t.Context(), "k", []byte("again"), 0) == nil })
+	testchain.Eventually(t, "the store is back", func() bool { return s.Set(t.Context(), "k", []byte("again"), 0) == nil })
 	expect(t, server.connect(patient), "k", "again")
 }
 

@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/chaintool-go/chaintool/internal/testchain"
 )
 
 // eachStore runs test on every backend, with two handles to the same data.
@@ -56,15 +58,6 @@ func expect(t *testing.T, s Store, key, want string) {
 	}
 }
 
-func eventually(t *testing.T, what string, done func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting until %s", what)
-		}
-	}
-}
-
 func increment(old []byte) ([]byte, error) {
 	n, _ := strconv.Atoi(string(old))
 	return []byte(strconv.Itoa(n + 1)), nil
@@ -84,7 +77,7 @@ func TestValues(t *testing.T) {
 		}
 		set(t, a, "brief", "v", 20*time.Millisecond)
 		set(t, a, "long", "v", time.Hour)
-		eventually(t, "the value expires", func() bool { return !has(t, b, "brief") })
+		testchain.Eventually(t, "the value expires", func() bool { return !has(t, b, "brief") })
 		expect(t, b, "long", "v")
 	})
 }
@@ -131,7 +124,7 @@ func TestAllow(t *testing.T) {
 			t.Errorf("%d allowed, want the burst of 5", allowed.Load())
 		}
 		for range 3 {
-			eventually(t, "the bucket refills", func() bool {
+			testchain.Eventually(t, "the bucket refills", func() bool {
 				wait, err := a.Allow(t.Context(), "quick", 50, 1)
 				return wait == 0 && err == nil
 			})

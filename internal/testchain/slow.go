@@ -12,10 +12,8 @@ type Proxy struct{ URL string }
 
 // Stats counts what a proxy was asked since its last reset.
 type Stats struct {
-	HTTPRequests int
-	RPCCalls     int
-	ByMethod     map[string]int
-	LargestBatch int
+	RPCCalls int
+	ByMethod map[string]int
 	// Waves is the longest chain of requests in which each waited for the one before.
 	Waves int
 }

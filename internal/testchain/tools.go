@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 	"testing"
 )
 
@@ -107,6 +108,9 @@ func serve(t TB, cmd *exec.Cmd) string {
 	return ""
 }
 
+// producing holds a mutex for each cache file, so that parallel tests on a cold cache produce it once.
+var producing sync.Map
+
 // cached returns what produce returned for these inputs and tool versions, in this run or an earlier one.
 func cached(t TB, inputs []byte, produce func() []byte) []byte {
 	t.Helper()
@@ -114,6 +118,9 @@ func cached(t TB, inputs []byte, produce func() []byte) []byte {
 	must(t, err)
 	dir := filepath.Join(Root(t), ".cache", "testchain")
 	path := filepath.Join(dir, fmt.Sprintf("%x", sha256.Sum256(append(versions, inputs...))))
+	turn, _ := producing.LoadOrStore(path, new(sync.Mutex))
+	turn.(*sync.Mutex).Lock()
+	defer turn.(*sync.Mutex).Unlock()
 	if data, err := os.ReadFile(path); err == nil {
 		return data
 	}
