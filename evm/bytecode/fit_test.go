@@ -20,7 +20,7 @@ import (
 var fitCorpus = flag.String("fit", "", "fit the trees to these corpus `files`, between commas")
 
 // A split is the best by cluesTried clues, and leaves minSources protocols or more on each side.
-const treeCount, cluesTried, minSources = 60, 9, 6
+const treeCount, cluesTried, minSources = 120, 9, 6
 
 // sample is an argument with its true type.
 type sample struct {

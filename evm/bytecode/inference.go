@@ -137,6 +137,8 @@ func (m *machine) observe(v *value) {
 			how = 0 // a shift, in code from before there were shifts
 		} else if v.op == opMul && b.equals(2) {
 			how |= doubled
+		} else if v.op == opMul && (m.onlyTested() || m.evident(a).kind == boolean || m.evident(b).kind == boolean) {
+			how = numeric // assembly multiplies anything, to test two words at once or to select one
 		}
 	case opAdd:
 		if b.has(known) && m.onlyTested() { // the optimiser adds the negation to test for a constant

@@ -122,6 +122,9 @@ func (m *machine) grouped(r region, g group, inner int) typ {
 	if !g.array {
 		return m.tupleOf(m.members(r, g.start, g.end, inner))
 	}
+	if m.vyper && g.end-g.start == 32 { // a loop over what was a lone word
+		return m.slotType(r.member(g.start), r.origin)
+	}
 	size := 32
 	if i, first := r.groupAt(g.start, g.end, inner); i >= 0 && first.end < g.end && (g.end-g.start)%(first.end-g.start) == 0 {
 		size = first.end - g.start

@@ -160,6 +160,7 @@ func comparesByHand(code []byte) bool {
 		return true
 	}
 	if code[0] == opDup1 || code[0] == opSwap1 { // Venom may keep the selector so too, to read a row of a table
+		code = code[:min(len(code), 32)]
 		return !bytes.Contains(code, []byte{opPush1, 0x1e, opCodecopy}) && !bytes.Contains(code, []byte{opPush1, 0x1b, opCodecopy})
 	}
 	test := bytes.TrimPrefix(code[5:], []byte{opDup1 + 1})

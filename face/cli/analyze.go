@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/footprint"
 	"github.com/chaintool-go/chaintool/internal/text"
 	recovery "github.com/chaintool-go/chaintool/provider/bytecode"
 )
@@ -31,6 +32,7 @@ func analyzeCommand(env *environment) *cobra.Command {
   chaintool analyze --jsonl --no-names < contracts.jsonl > results.jsonl`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			footprint.CollectAsUsual()
 			source, name, err := env.codeSource(args, lines)
 			if err != nil {
 				return err
