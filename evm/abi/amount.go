@@ -19,6 +19,9 @@ const (
 	amountAdvice = `Give whole base units, as in "1500000", or an amount with its unit, as in "1.5 USDC" or "0.1 ether".`
 )
 
+// BaseUnits is the unit of any asset's smallest amount, for where a bare number would be unclear.
+const BaseUnits = "base units"
+
 // Unit is what people count an asset in: one Symbol is 10^Decimals base units.
 type Unit struct {
 	Symbol   string `json:"symbol"`
@@ -35,8 +38,8 @@ func EtherUnit(symbol string) (Unit, bool) {
 	return Unit{}, false
 }
 
-// ParseAmount returns the base units in s, exactly. Digits alone, or hex, are base units; with a
-// symbol after it, a number is scaled by what unit returns. A nil unit knows only [EtherUnit].
+// ParseAmount returns the base units in s, exactly. Digits alone, hex, and [BaseUnits] are not
+// scaled; a number with any other symbol is, by what unit returns. A nil unit knows only [EtherUnit].
 // An amount is never negative and fits 256 bits.
 func ParseAmount(s string, unit func(symbol string) (Unit, error)) (*big.Int, error) {
 	n, err := parseNumber(s, unit)
@@ -179,9 +182,12 @@ func parseNumber(s string, lookup func(symbol string) (Unit, error)) (*big.Int, 
 	if lookup == nil {
 		lookup = builtInUnit
 	}
-	unit, err := lookup(d.symbol)
-	if err != nil {
-		return nil, err
+	var unit Unit
+	if !strings.EqualFold(d.symbol, BaseUnits) {
+		var err error
+		if unit, err = lookup(d.symbol); err != nil {
+			return nil, err
+		}
 	}
 	n, exact := d.scaled(unit.Decimals)
 	if !exact {

@@ -122,7 +122,7 @@ func TestAmounts(t *testing.T) {
 		"100": "100", "010": "10", "0x10": "16", "1e18": "1000000000000000000", "1.5e+3": "1500",
 		"100 USDC": "100000000", "1.5USDC": "1500000", ".5\u00a0USDC": "500000", "2 1INCH": "2000000", "1e3 USDC": "1000000000",
 		"1.0000010 USDC": "1000001", "0.1 ether": "100000000000000000", "1ether": "1000000000000000000", "3 Gwei": "3000000000",
-		"1.000000000000000001 ether": "1000000000000000001",
+		"1.000000000000000001 ether": "1000000000000000001", "7 base units": "7", "7 Base Units": "7",
 	} {
 		if got, err := ParseAmount(in, usdc); err != nil || got.String() != want {
 			t.Errorf("%q: got %v, %v", in, got, err)
@@ -131,7 +131,7 @@ func TestAmounts(t *testing.T) {
 	for in, want := range map[string]string{
 		"1.0": "no unit", "1e-1": "no unit", "1.0000001 USDC": "6 decimals", "-1": "range", "1e78": "range",
 		"1,000 USDC": "not a number", "1,5": "not a number", "1 000 USDC": "not a number", "1.000.000": "not a number",
-		"0x10 USDC": "not a number", "USDC": "not a number", "$5": "not a number", "1 DAI": "unknown unit",
+		"0x10 USDC": "not a number", "USDC": "not a number", "$5": "not a number", "1 DAI": "unknown unit", "0.5 base units": "0 decimals",
 		"1e999999999": "unknown unit", "1.2345678901234568e+21": "rounded", strings.Repeat("9", 1<<20): "not a number",
 	} {
 		_, err := ParseAmount(in, usdc)

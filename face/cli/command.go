@@ -157,7 +157,10 @@ func (c *actionCommand) flagFields(cmd *cobra.Command) (map[string]any, error) {
 // value reads @FILE and - for the fields that hold JSON or long hex. In any other, such as a
 // string argument or a note, they are the user's own text.
 func (c *actionCommand) value(field, arg string) (string, error) {
-	if t := c.action.Schema().Properties[field].Type; t == "object" || t == "array" || field == "calldata" || field == "typedData" {
+	t := c.action.Schema().Properties[field].Type
+	// explain takes a whole request in the place of its first argument.
+	mayBeRequest := field == "to" && slices.Contains(c.action.Fields(), "typedData")
+	if t == "object" || t == "array" || mayBeRequest || slices.Contains([]string{"calldata", "typedData", "rawTx", "revertData"}, field) {
 		return c.env.readValue(arg)
 	}
 	return arg, nil

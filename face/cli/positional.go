@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ethereum/go-ethereum/common"
 	"github.com/spf13/cobra"
 
 	"github.com/chaintool-go/chaintool/action"
@@ -93,7 +94,7 @@ func (c *actionCommand) startsWithChain(others, args []string) bool {
 	}
 	hasDefault := len(c.env.cfg.RPC) > 0 || c.env.cfg.DefaultChain != ""
 	// A mistyped chain should be reported as that, where nothing else makes sense.
-	return (!open && len(args) > len(others)) || (isHexValue(args[1]) && !slices.Contains(others, "calldata")) || !hasDefault
+	return (!open && len(args) > len(others)) || (common.IsHexAddress(args[1]) && !slices.Contains(others, "calldata")) || !hasDefault
 }
 
 // isHexValue reports whether a word is as long as an address, and so no chain id or selector.

@@ -15,9 +15,6 @@ import (
 	"github.com/chaintool-go/chaintool/internal/text"
 )
 
-// baseUnits is the unit of an amount that is not scaled.
-const baseUnits = "base units"
-
 // Session is one call of an action, on one chain. It is not safe for concurrent use.
 type Session struct {
 	Engine
@@ -103,10 +100,8 @@ func (s *Session) Coin(ctx context.Context) (call.Asset, error) {
 func (s *Session) Amount(field, input string, asset call.Asset) (*big.Int, error) {
 	var n *big.Int
 	var err error
-	switch symbol := abi.AmountSymbol(input); {
-	case strings.EqualFold(symbol, baseUnits):
-		n, err = abi.ParseAmount(input, func(string) (abi.Unit, error) { return abi.Unit{}, nil })
-	case symbol != "":
+	switch {
+	case abi.AmountSymbol(input) != "":
 		n, err = asset.ParseAmount(input)
 	case strings.TrimSpace(input) == "0":
 		n = new(big.Int)
