@@ -10,8 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ethereum/go-ethereum/common"
-
 	"github.com/chaintool-go/chaintool/action"
 	"github.com/chaintool-go/chaintool/evm/chain"
 	"github.com/chaintool-go/chaintool/evm/registry"
@@ -83,20 +81,19 @@ type Config struct {
 
 // ChainConfig adds a chain, or changes the fields that it sets of the built-in one with its ID.
 type ChainConfig struct {
-	ID         uint64         `toml:"id"`
-	Name       string         `toml:"name"`
-	RPC        []string       `toml:"rpc"`
-	Coin       string         `toml:"coin"`
-	Decimals   uint8          `toml:"decimals"`
-	Explorer   string         `toml:"explorer"`
-	Family     chain.Family   `toml:"family"`
-	Multicall3 common.Address `toml:"multicall3"`
+	ID       uint64       `toml:"id"`
+	Name     string       `toml:"name"`
+	RPC      []string     `toml:"rpc"`
+	Coin     string       `toml:"coin"`
+	Decimals uint8        `toml:"decimals"`
+	Explorer string       `toml:"explorer"`
+	Family   chain.Family `toml:"family"`
 	// Blockscout is the base URL of an instance to ask for ABIs.
 	Blockscout string `toml:"blockscout"`
 }
 
 func (c ChainConfig) chain() chain.Chain {
-	out := chain.Chain{ID: c.ID, Name: c.Name, RPC: c.RPC, Explorer: c.Explorer, Family: c.Family, Multicall3: c.Multicall3}
+	out := chain.Chain{ID: c.ID, Name: c.Name, RPC: c.RPC, Explorer: c.Explorer, Family: c.Family}
 	out.Coin.Symbol, out.Coin.Decimals = c.Coin, c.Decimals
 	return out
 }

@@ -49,11 +49,11 @@ func TestTheManualsConfigLoads(t *testing.T) {
 
 func TestBadConfigNamesTheLineAndNoSecret(t *testing.T) {
 	for content, want := range map[string]string{
-		"offline = true\nacount = \"SECRET\"":        `line 2: unknown key "acount"`,
-		"[[chain]]\nid = 1\nrcp = [\"SECRET\"]":      `line 3: unknown key "chain.rcp"`,
-		"\n\netherscan_api_key = “SECRET”":           "line 3",
-		"wallet = \"key\"":                           `unknown key "wallet"`,
-		"[[chain]]\nid = 1\nmulticall3 = \"SECRET\"": "line 3",
+		"offline = true\nacount = \"SECRET\"":      `line 2: unknown key "acount"`,
+		"[[chain]]\nid = 1\nrcp = [\"SECRET\"]":    `line 3: unknown key "chain.rcp"`,
+		"\n\netherscan_api_key = “SECRET”":         "line 3",
+		"wallet = \"key\"":                         `unknown key "wallet"`,
+		"[[chain]]\nid = 1\ndecimals = \"SECRET\"": "line 3",
 	} {
 		if _, err := loadConfig(t, content); !fault.Is(err, fault.InvalidConfig) || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "SECRET") {
 			t.Errorf("%q: got %v, want %q", content, err, want)

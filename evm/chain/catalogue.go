@@ -4,8 +4,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ethereum/go-ethereum/common"
-
 	"github.com/chaintool-go/chaintool/evm/abi"
 )
 
@@ -51,7 +49,7 @@ func Catalogue() []Chain {
 		c := Chain{
 			ID: row.id, Name: names[0], Aliases: names[1:], Title: row.title, Family: row.family,
 			Coin: abi.Unit{Symbol: row.coin, Decimals: 18}, Explorer: "https://" + row.explorer,
-			Multicall3: multicall3(row.id), Testnet: strings.HasSuffix(names[0], "sepolia"),
+			Testnet: strings.HasSuffix(names[0], "sepolia"),
 		}
 		for host := range strings.FieldsSeq(row.rpc) {
 			c.RPC = append(c.RPC, "https://"+host)
@@ -63,18 +61,6 @@ func Catalogue() []Chain {
 		Coin: abi.Unit{Symbol: "ETH", Decimals: 18}, Family: Ethereum, Testnet: true,
 		RPC: []string{"http://127.0.0.1:8545"},
 	})
-}
-
-// multicall3 has one address everywhere but on chains that derive addresses their own way.
-func multicall3(id uint64) common.Address {
-	switch id {
-	case 324:
-		return common.HexToAddress("0xF9cda624FBC7e059355ce98a31693d299FACd963")
-	case 2741:
-		return common.HexToAddress("0xAa4De41dba0Ca5dCBb288b7cC6b708F3aaC759E7")
-	default:
-		return common.HexToAddress("0xcA11bde05977b3631167028862bE2a173976CA11")
-	}
 }
 
 // gethDevID is the chain id of geth's development mode.

@@ -37,10 +37,8 @@ type Chain struct {
 	Coin    abi.Unit
 	// Explorer is the base URL of a block explorer, or empty.
 	Explorer string
-	// Multicall3 is the zero address where none is known.
-	Multicall3 common.Address
-	Family     Family
-	Testnet    bool
+	Family   Family
+	Testnet  bool
 	// RPC lists endpoints, best first. Those from a user may hold a key: never show them.
 	RPC []string
 }

@@ -13,8 +13,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/ethereum/go-ethereum/common"
-
 	"github.com/chaintool-go/chaintool/fault"
 	"github.com/chaintool-go/chaintool/internal/text"
 )
@@ -133,7 +131,6 @@ func (p *Pool) configure(c Chain) error {
 	base.Aliases = slices.Concat(base.Aliases, c.Aliases)
 	base.Coin.Symbol, base.Coin.Decimals = cmp.Or(c.Coin.Symbol, base.Coin.Symbol), cmp.Or(c.Coin.Decimals, base.Coin.Decimals)
 	base.Explorer, base.Family = cmp.Or(c.Explorer, base.Explorer), cmp.Or(c.Family, base.Family)
-	base.Multicall3 = cmp.Or[common.Address](c.Multicall3, base.Multicall3)
 	base.Testnet = base.Testnet || c.Testnet
 	if len(c.RPC) > 0 {
 		base.RPC = c.RPC
