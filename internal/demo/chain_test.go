@@ -3,6 +3,7 @@ package demo_test
 import (
 	"math/big"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/ethereum/go-ethereum"
@@ -76,5 +77,18 @@ func TestChain(t *testing.T) {
 	}
 	if left := must(os.ReadDir(home)); len(left) > 0 {
 		t.Errorf("the chain left %v behind", left)
+	}
+}
+
+func TestTheManualHasTheChainsAddresses(t *testing.T) {
+	manual := string(must(os.ReadFile("../../docs/start.md")))
+	chain := must(demo.Start(demo.Options{}))
+	t.Cleanup(func() { _ = chain.Close() })
+	for name, address := range map[string]common.Address{
+		"CHAINTOOL_ACCOUNT": chain.User.Address, "TOKEN": chain.Token, "BANK": chain.PiggyBank, "FRIEND": chain.Friend.Address,
+	} {
+		if line := name + "=" + address.Hex(); !strings.Contains(manual, line) {
+			t.Errorf("docs/start.md lacks %s", line)
+		}
 	}
 }
