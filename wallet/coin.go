@@ -3,7 +3,6 @@ package wallet
 import (
 	"context"
 	"strconv"
-	"strings"
 
 	"github.com/ethereum/go-ethereum/common"
 
@@ -14,9 +13,6 @@ import (
 	"github.com/chaintool-go/chaintool/fault"
 	"github.com/chaintool-go/chaintool/internal/text"
 )
-
-// baseUnits is the unit of any asset's smallest amount.
-const baseUnits = "base units"
 
 func describe(ctx context.Context, p Provider, client *chain.Client, account common.Address) (*Details, error) {
 	var balance chain.Quantity
@@ -42,9 +38,8 @@ func transfer(ctx context.Context, s Submitter, t Transfer) (*Transferred, error
 		return nil, fault.New(fault.InvalidInput, `Write the amount with its unit, as in "0.1 ETH" or "100 wei".`,
 			"value: %s is not an amount with a unit", text.Quote(t.Value, 90))
 	}
-	value := strings.TrimSuffix(t.Value, " "+baseUnits)
 	out, err := s.Submit(ctx, Write{
-		Request: prepare.Request{Chain: t.Chain, Address: t.To, Value: value}, From: t.From, IdempotencyKey: t.IdempotencyKey,
+		Request: prepare.Request{Chain: t.Chain, Address: t.To, Value: t.Value}, From: t.From, IdempotencyKey: t.IdempotencyKey,
 	})
 	if err != nil {
 		return nil, err

@@ -65,7 +65,7 @@ func checkUnits(builder *call.Builder, on chain.Chain, limit policy.Limit) error
 		_, ofEther := abi.EtherUnit(symbol)
 		switch {
 		case amount == "":
-		case known || symbol == baseUnits:
+		case known || symbol == abi.BaseUnits:
 			if _, err := parseLimit(asset, amount); err != nil {
 				return err
 			}
@@ -82,7 +82,7 @@ func checkUnits(builder *call.Builder, on chain.Chain, limit policy.Limit) error
 }
 
 func parseLimit(asset call.Asset, amount string) (*big.Int, error) {
-	if abi.AmountSymbol(amount) == baseUnits || asset.Unit == nil && countsItems(amount) {
+	if asset.Unit == nil && countsItems(amount) {
 		return abi.ParseAmount(amount, func(string) (abi.Unit, error) { return abi.Unit{}, nil })
 	}
 	n, err := asset.ParseAmount(amount)
@@ -147,7 +147,7 @@ func (a *account) cap(ctx context.Context, name string) (policy.Cap, error) {
 	if err != nil {
 		return policy.Cap{}, err
 	}
-	unit := abi.Unit{Symbol: baseUnits}
+	unit := abi.Unit{Symbol: abi.BaseUnits}
 	if asset.Unit != nil {
 		unit = *asset.Unit
 	} else if countsItems(limit.PerDay) {

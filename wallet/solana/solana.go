@@ -150,7 +150,7 @@ func parseAmount(input string) (*big.Int, error) {
 		switch strings.ToLower(symbol) {
 		case "sol":
 			return coin(), nil
-		case "lamport", "lamports", "base units":
+		case "lamport", "lamports":
 			return abi.Unit{}, nil
 		default:
 			return abi.Unit{}, fault.New(fault.InvalidInput, advice, "%s is not a unit of SOL", text.Quote(symbol, 40))
