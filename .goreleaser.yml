@@ -22,6 +22,7 @@ archives:
       - README.md
       - CHANGELOG.md
       - SECURITY.md
+      - CONTRIBUTING.md
       - LICENSE
       - docs/*
       - src: .cache/THIRD_PARTY_LICENSES.txt

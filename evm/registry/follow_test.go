@@ -157,7 +157,7 @@ func TestIndexesOnceThenFollows(t *testing.T) {
 				}
 			}
 			costs("first index", 300, map[string]int{"extended": 8, "original": 700}[kind])
-			costs("no change", 300, 4)
+			costs("no change", 300, 5) // one is the chain id, which rides with every read of the head
 			deployed.Register(alice, registrytest.Named("late", alice))
 			client = open(t, proxy.URL, cache, deployed.Address)
 			costs("a new process, and one more tool", 301, 15)
