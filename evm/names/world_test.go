@@ -152,7 +152,7 @@ func (g *gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	case first == "silent":
 		<-r.Context().Done()
-		return
+		panic(http.ErrAbortHandler) // returning would race an empty reply against the time-out
 	case first == "forbidden":
 		http.Error(w, secret, http.StatusForbidden)
 		return
