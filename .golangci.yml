@@ -12,6 +12,16 @@ linters:
           files: ["**/fault/*.go", "!$test"]
           deny:
             - pkg: github.com/chaintool-go/chaintool
+        foundations:
+          files: ["**/internal/{footprint,progress,store,text,tomlfile,webapi}/**", "!$test"]
+          deny:
+            - pkg: github.com/chaintool-go/chaintool$
+            - pkg: github.com/chaintool-go/chaintool/action
+            - pkg: github.com/chaintool-go/chaintool/evm
+            - pkg: github.com/chaintool-go/chaintool/wallet
+            - pkg: github.com/chaintool-go/chaintool/vault
+            - pkg: github.com/chaintool-go/chaintool/provider
+            - pkg: github.com/chaintool-go/chaintool/face
         action:
           files: ["**/action/*.go", "!$test"]
           deny:
