@@ -18,32 +18,13 @@ func selects(data []byte, signature string) bool {
 	return bytes.HasPrefix(data, crypto.Keccak256([]byte(signature))[:4])
 }
 
-// word returns the i-th 32 bytes of data, reading zeros past its end as the EVM does.
-func word(data []byte, i int) common.Hash {
-	var w common.Hash
-	copy(w[:], data[min(32*i, len(data)):])
-	return w
-}
-
 func addressIn(w common.Hash) common.Address { return common.BytesToAddress(w[:]) }
-
-// pack encodes a call whose signature and argument types are this package's own.
-func pack(signature string, args ...any) []byte {
-	data, err := abi.MustParse(signature).Pack(args...)
-	if err != nil {
-		panic(err)
-	}
-	return data
-}
 
 // exactly returns the arguments in data if it is that call and nothing else: tokens differ in how
 // they read short data, dirty addresses and trailing bytes.
 func exactly(data []byte, signature string) []any {
-	if !selects(data, signature) {
-		return nil
-	}
-	args, err := abi.Unpack(abi.MustParse(signature).Inputs, data[4:])
-	if err != nil || !slices.Equal(pack(signature, args...), data) {
+	args, ok := abi.MustParse(signature).UnpackCall(data)
+	if !ok || !slices.Equal(abi.MustPack(signature, args...), data) {
 		return nil
 	}
 	return args

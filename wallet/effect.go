@@ -8,6 +8,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
+	"github.com/chaintool-go/chaintool/evm/abi"
 	"github.com/chaintool-go/chaintool/evm/explain"
 	"github.com/chaintool-go/chaintool/evm/fork"
 	"github.com/chaintool-go/chaintool/wallet/ledger"
@@ -27,7 +28,7 @@ type effect struct {
 func effectOf(report *explain.Report, owner common.Address, counted grants) effect {
 	e := effect{Lost: ledger.Amounts{}, Draws: draws(report.Trace, owner, counted)}
 	for _, change := range report.AssetChanges {
-		if delta := integer(change.Delta); change.Holder == owner.Hex() && delta.Sign() < 0 {
+		if delta := explain.Integer(change.Delta); change.Holder == owner.Hex() && delta.Sign() < 0 {
 			e.Lost.Add(change.Asset, delta.Neg(delta))
 		}
 	}
@@ -46,7 +47,7 @@ func effectOf(report *explain.Report, owner common.Address, counted grants) effe
 			if approval.Kind == explain.Permit2 {
 				keeper = common.HexToAddress(approval.Via)
 			}
-			e.Sets = append(e.Sets, allowance(token, keeper, common.HexToAddress(approval.Spender), integer(approval.Amount)))
+			e.Sets = append(e.Sets, allowance(token, keeper, common.HexToAddress(approval.Spender), explain.Integer(approval.Amount)))
 		}
 	}
 	return e
@@ -90,16 +91,16 @@ func draws(run *fork.Result, owner common.Address, counted grants) ledger.Amount
 	}
 	for _, tx := range run.Txs {
 		tx.Root.Walk(func(f *fork.Frame) bool {
-			if f.Error != "" || f.Type != "CALL" || len(f.Input) < 4 || addressIn(word(f.Input[4:], 0)) != owner {
+			if f.Error != "" || f.Type != "CALL" || len(f.Input) < 4 || addressIn(abi.Word(f.Input[4:], 0)) != owner {
 				return f.Error == ""
 			}
 			switch args := f.Input[4:]; {
-			case len(f.Output) > 0 && word(f.Output, 0) == common.Hash{}:
+			case len(f.Output) > 0 && abi.Word(f.Output, 0) == common.Hash{}:
 				// The token returned false, so the allowance still stands.
 			case selects(f.Input, "transferFrom(address,address,uint256)"):
-				draw(allowance(f.To, f.To, f.From, nil).id(), word(args, 2).Big())
+				draw(allowance(f.To, f.To, f.From, nil).id(), abi.Word(args, 2).Big())
 			case selects(f.Input, "transferFrom(address,address,uint160,address)"):
-				draw(allowance(addressIn(word(args, 3)), f.To, f.From, nil).id(), word(args, 2).Big())
+				draw(allowance(addressIn(abi.Word(args, 3)), f.To, f.From, nil).id(), abi.Word(args, 2).Big())
 			case selects(f.Input, "permit(address,address,uint256,uint256,uint8,bytes32,bytes32)"),
 				selects(f.Input, "permit(address,((address,uint160,uint48,uint48),address,uint256),bytes)"):
 				for id, g := range counted {
@@ -112,14 +113,6 @@ func draws(run *fork.Result, owner common.Address, counted grants) ledger.Amount
 		})
 	}
 	return drawn
-}
-
-// integer reads a decimal that this program wrote; the empty string is zero.
-func integer(s string) *big.Int {
-	if n, ok := new(big.Int).SetString(s, 10); ok {
-		return n
-	}
-	return new(big.Int)
 }
 
 // minus returns x - y, or zero if that is negative.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/chaintool-go/chaintool/evm/abi"
 	"github.com/chaintool-go/chaintool/evm/chain"
+	"github.com/chaintool-go/chaintool/evm/explain"
 	"github.com/chaintool-go/chaintool/evm/prepare"
 	"github.com/chaintool-go/chaintool/fault"
 	"github.com/chaintool-go/chaintool/wallet/ledger"
@@ -47,7 +48,7 @@ func (a *account) price(ctx context.Context, plan *prepare.Plan, used ledger.Amo
 	// A rollup's data fee has no cap in the transaction, so we reckon with twice today's.
 	dataFee := new(big.Int)
 	if fee := plan.Report.Fee; fee != nil {
-		dataFee = times(integer(fee.L1), 2)
+		dataFee = times(explain.Integer(fee.L1), 2)
 	}
 
 	q := &quote{gas: plan.GasLimit(0), price: gasPrice.Big(), later: new(big.Int), block: head.Number}

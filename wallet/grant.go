@@ -10,6 +10,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
 
+	"github.com/chaintool-go/chaintool/evm/abi"
 	"github.com/chaintool-go/chaintool/evm/chain"
 	"github.com/chaintool-go/chaintool/evm/fork"
 	"github.com/chaintool-go/chaintool/evm/inspect"
@@ -62,28 +63,28 @@ func (g grant) id() string {
 // left is the call whose answer starts with the allowance that is left.
 func (g grant) left(owner common.Address) fork.Probe {
 	if g.Keeper != g.Token {
-		return fork.Probe{To: g.Keeper, Data: pack("allowance(address,address,address)", owner, g.Token, g.Spender)}
+		return fork.Probe{To: g.Keeper, Data: abi.MustPack("allowance(address,address,address)", owner, g.Token, g.Spender)}
 	}
-	return fork.Probe{To: g.Token, Data: pack("allowance(address,address)", owner, g.Spender)}
+	return fork.Probe{To: g.Token, Data: abi.MustPack("allowance(address,address)", owner, g.Spender)}
 }
 
 // usage is the call whose answer tells whether a permit's nonce is used.
 func (g grant) usage(owner common.Address) (probe fork.Probe, used func(answer []byte) bool) {
 	nonce := g.Permit.Nonce
 	passed := func(i int) func([]byte) bool {
-		return func(answer []byte) bool { return word(answer, i).Cmp(nonce) > 0 }
+		return func(answer []byte) bool { return abi.Word(answer, i).Cmp(nonce) > 0 }
 	}
 	switch g.Permit.Kind {
 	case inspect.Permit2Allowance:
 		return g.left(owner), passed(2)
 	case inspect.Permit2Transfer:
-		return fork.Probe{To: g.Keeper, Data: pack("nonceBitmap(address,uint256)", owner, new(big.Int).Rsh(nonce.Big(), 8))},
-			func(answer []byte) bool { return word(answer, 0).Big().Bit(int(nonce[31])) == 1 }
+		return fork.Probe{To: g.Keeper, Data: abi.MustPack("nonceBitmap(address,uint256)", owner, new(big.Int).Rsh(nonce.Big(), 8))},
+			func(answer []byte) bool { return abi.Word(answer, 0).Big().Bit(int(nonce[31])) == 1 }
 	case inspect.ERC3009:
-		return fork.Probe{To: g.Keeper, Data: pack("authorizationState(address,bytes32)", owner, nonce[:])},
-			func(answer []byte) bool { return word(answer, 0) != common.Hash{} }
+		return fork.Probe{To: g.Keeper, Data: abi.MustPack("authorizationState(address,bytes32)", owner, nonce[:])},
+			func(answer []byte) bool { return abi.Word(answer, 0) != common.Hash{} }
 	default:
-		return fork.Probe{To: g.Keeper, Data: pack("nonces(address)", owner)}, passed(0)
+		return fork.Probe{To: g.Keeper, Data: abi.MustPack("nonces(address)", owner)}, passed(0)
 	}
 }
 
@@ -179,9 +180,9 @@ func (a *account) reconcile(ctx context.Context, all grants, head moment, spent 
 	}
 	for _, g := range all {
 		if answer, answered := answers[g.left(a.address).Key()]; answered && g.Permit == nil && !head.before(g.Since) {
-			left := least(g.Amount, word(answer, 0).Big())
+			left := least(g.Amount, abi.Word(answer, 0).Big())
 			spent.Add(g.Token.Hex(), minus(g.Amount, left))
-			if g.Amount = left; g.Keeper != g.Token && word(answer, 1).Big().Cmp(new(big.Int).SetUint64(head.Time)) < 0 {
+			if g.Amount = left; g.Keeper != g.Token && abi.Word(answer, 1).Big().Cmp(new(big.Int).SetUint64(head.Time)) < 0 {
 				g.Amount = new(big.Int) // Permit2 keeps the amount of an allowance that has expired
 			}
 		}

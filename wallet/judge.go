@@ -13,6 +13,7 @@ import (
 	"github.com/ethereum/go-ethereum/common/hexutil"
 	"github.com/ethereum/go-ethereum/crypto"
 
+	"github.com/chaintool-go/chaintool/evm/abi"
 	"github.com/chaintool-go/chaintool/evm/call"
 	"github.com/chaintool-go/chaintool/evm/explain"
 	"github.com/chaintool-go/chaintool/evm/fork"
@@ -134,7 +135,7 @@ func (a *account) judgeDelegations(run *fork.Result) error {
 	own := common.BytesToHash(a.address[:])
 	for _, tx := range run.Txs {
 		for _, log := range tx.Root.AllLogs() {
-			if !slices.Contains(log.Topics, own) && word(log.Data, 0) != own || len(log.Topics) == 0 {
+			if !slices.Contains(log.Topics, own) && abi.Word(log.Data, 0) != own || len(log.Topics) == 0 {
 				continue
 			}
 			if name, ok := delegations()[log.Topics[0]]; ok {
@@ -152,7 +153,7 @@ func (a *account) judgeDirect(d direct, before, after *explain.Report) error {
 	for sign, report := range map[int64]*explain.Report{-1: before, 1: after} {
 		for _, change := range report.AssetChanges {
 			if change.Holder == a.address.Hex() && (d.approval || change.Asset != d.asset) {
-				moved.Add(change.Asset+" "+change.TokenID, new(big.Int).Mul(integer(change.Delta), big.NewInt(sign)))
+				moved.Add(change.Asset+" "+change.TokenID, new(big.Int).Mul(explain.Integer(change.Delta), big.NewInt(sign)))
 			}
 		}
 	}
@@ -165,7 +166,7 @@ func (a *account) judgeDirect(d direct, before, after *explain.Report) error {
 	for _, approval := range after.Approvals {
 		stood := func(old explain.Approval) bool {
 			return old.Owner == approval.Owner && old.Asset == approval.Asset && old.Spender == approval.Spender && old.Via == approval.Via &&
-				integer(old.Amount).Cmp(integer(approval.Amount)) >= 0
+				explain.Integer(old.Amount).Cmp(explain.Integer(approval.Amount)) >= 0
 		}
 		switch {
 		case approval.Owner != a.address.Hex():
@@ -193,7 +194,7 @@ func (a *account) judgeGains(report *explain.Report) error {
 			return f.Error == ""
 		})
 	}
-	gains := slices.DeleteFunc(slices.Clone(report.AssetChanges), func(c explain.AssetChange) bool { return integer(c.Delta).Sign() <= 0 })
+	gains := slices.DeleteFunc(slices.Clone(report.AssetChanges), func(c explain.AssetChange) bool { return explain.Integer(c.Delta).Sign() <= 0 })
 	exchange := slices.ContainsFunc(gains, func(c explain.AssetChange) bool { return a.pays(common.HexToAddress(c.Holder)) })
 	var stranger error
 	for _, gain := range gains {

@@ -72,7 +72,7 @@ func (a *account) signPermit(ctx context.Context, message *inspect.TypedData, da
 	if err != nil {
 		return nil, nil, err
 	}
-	g.Permit.R = word(raw, 0)
+	g.Permit.R = abi.Word(raw, 0)
 	signature, err := a.verified(raw, message.Digest, fmt.Sprintf(
 		"Signed a permit that lets %s take %s. It counts against the daily limit until it is used or expires.", g.Spender, limit.Format(g.Amount)))
 	return signature, g, err
@@ -157,9 +157,9 @@ func farAhead(g *grant, counted grants, usage []byte) bool {
 	if !g.Permit.setsAllowance() {
 		return false
 	}
-	next := word(usage, 0).Big()
+	next := abi.Word(usage, 0).Big()
 	if g.Permit.Kind == inspect.Permit2Allowance {
-		next = word(usage, 2).Big()
+		next = abi.Word(usage, 2).Big()
 	}
 	for _, other := range counted {
 		if other.Permit != nil && other.Permit.Kind == g.Permit.Kind && other.Token == g.Token {

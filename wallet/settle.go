@@ -12,7 +12,9 @@ import (
 	"github.com/ethereum/go-ethereum/crypto"
 	"github.com/ethereum/go-ethereum/params"
 
+	"github.com/chaintool-go/chaintool/evm/abi"
 	"github.com/chaintool-go/chaintool/evm/chain"
+	"github.com/chaintool-go/chaintool/evm/explain"
 	"github.com/chaintool-go/chaintool/evm/fork"
 	"github.com/chaintool-go/chaintool/evm/prepare"
 	"github.com/chaintool-go/chaintool/wallet/ledger"
@@ -167,7 +169,7 @@ func (a *account) settleMined(ctx context.Context, tx *sent, counted grants, hea
 				tx.Status = prepare.Failed
 			}
 			if mined.Fee != nil {
-				tx.cost[policy.Fees] = integer(mined.Fee.Total)
+				tx.cost[policy.Fees] = explain.Integer(mined.Fee.Total)
 			}
 			a.apply(tx, effectOf(mined.Report, a.address, counted), mined.Trace, counted, head)
 			return
@@ -224,7 +226,7 @@ func (a *account) apply(tx *sent, e effect, replay *fork.Result, counted grants,
 		old, unused := counted.of(set), new(big.Int)
 		if replay != nil {
 			if before, _, _ := replay.Answer(set.left(a.address)); before.OK {
-				unused = word(before.Output, 0).Big()
+				unused = abi.Word(before.Output, 0).Big()
 			}
 		}
 		tx.cost.Add(set.Token.Hex(), minus(old.Amount, unused))
@@ -251,7 +253,7 @@ func loggedLosses(receipt *chain.Receipt, owner common.Address) ledger.Amounts {
 		if len(log.Topics) < 3 || log.Topics[0] != transferred {
 			continue
 		}
-		amount := word(log.Data, 0).Big()
+		amount := abi.Word(log.Data, 0).Big()
 		if len(log.Topics) == 4 {
 			amount.SetInt64(1)
 		}

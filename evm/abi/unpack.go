@@ -42,6 +42,12 @@ func (e Entry) UnpackCall(data []byte) ([]any, bool) {
 	return values, true
 }
 
+// Word returns the i-th 32 bytes of data, reading zeros past its end as the EVM does.
+func Word(data []byte, i int) (w common.Hash) {
+	copy(w[:], data[min(word*i, len(data)):])
+	return w
+}
+
 // UnpackLog decodes a log into one value for each input, in declared order. An indexed string,
 // bytes, array or tuple is logged only as its hash, which is returned as a common.Hash.
 func (e Entry) UnpackLog(topics []common.Hash, data []byte) ([]any, error) {

@@ -5,6 +5,8 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/core/types"
+
+	"github.com/chaintool-go/chaintool/evm/abi"
 )
 
 // approvals settles every approval that the survey names.
@@ -29,8 +31,8 @@ func (e *explanation) allowance(key grantKey, g *grant, r reading) (Approval, bo
 	amount, expires, extended := r.after, g.expires, false
 	if key.kind == Permit2 && r.complete() {
 		before, after, _ := e.run.Answer(key.probe())
-		expires = wordAt(after.Output, 1).Big().Uint64()
-		extended = amount.Sign() > 0 && expires > wordAt(before.Output, 1).Big().Uint64()
+		expires = abi.Word(after.Output, 1).Big().Uint64()
+		extended = amount.Sign() > 0 && expires > abi.Word(before.Output, 1).Big().Uint64()
 	}
 	switch {
 	case !r.complete():

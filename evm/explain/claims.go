@@ -5,6 +5,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
+	"github.com/chaintool-go/chaintool/evm/abi"
 	"github.com/chaintool-go/chaintool/evm/fork"
 )
 
@@ -99,7 +100,7 @@ func loggedTokenID(f *fork.Frame) bool {
 func returnedFalse(f *fork.Frame) bool {
 	switch selectorOf(f.Input) {
 	case selTransfer, selTransferFrom, selApprove, selIncreaseAllowance, selDecreaseAllowance:
-		return f.Type == "CALL" && f.Error == "" && len(f.Output) == 32 && wordAt(f.Output, 0) == common.Hash{}
+		return f.Type == "CALL" && f.Error == "" && len(f.Output) == 32 && abi.Word(f.Output, 0) == common.Hash{}
 	default:
 		return false
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/crypto"
 
+	"github.com/chaintool-go/chaintool/evm/abi"
 	"github.com/chaintool-go/chaintool/evm/chain"
 	"github.com/chaintool-go/chaintool/evm/fork"
 	"github.com/chaintool-go/chaintool/evm/names"
@@ -33,7 +34,7 @@ func FuzzExplain(f *testing.F) {
 	f.Fuzz(func(t *testing.T, pick, flags uint8, before, data, after []byte) {
 		entry := standardEntries()[int(pick)%len(standardEntries())]
 		id := entry.Selector()
-		log := fork.Log{Address: contract, Topics: []common.Hash{entry.Topic(), wordAt(before, 0), wordAt(after, 0), wordAt(before, 1)}[:flags%5], Data: data, Position: int(flags % 3)}
+		log := fork.Log{Address: contract, Topics: []common.Hash{entry.Topic(), abi.Word(before, 0), abi.Word(after, 0), abi.Word(before, 1)}[:flags%5], Data: data, Position: int(flags % 3)}
 		input := append(id[:], data...)
 		root := &fork.Frame{Type: "CALL", From: sender, To: contract, Input: input, Output: after, Value: big.NewInt(int64(flags % 2)), Logs: []fork.Log{log}}
 		root.Calls = []*fork.Frame{{Type: "CALL", From: contract, To: contract, Input: data, Output: input, Error: reverted}}
@@ -44,7 +45,7 @@ func FuzzExplain(f *testing.F) {
 		run := &fork.Result{
 			Source:  []fork.Source{fork.Local, fork.NodeTrace, fork.NodeLogs, fork.Local}[flags>>5&3],
 			Txs:     []fork.Tx{{Message: fork.Message{From: sender, To: &contract, Data: input}, Root: root, Success: root.Error == "", Output: after}},
-			Storage: []fork.SlotChange{{Address: contract, Slot: slot, Before: wordAt(before, 0), After: wordAt(after, 0)}}, Preimages: map[common.Hash][]byte{slot: data},
+			Storage: []fork.SlotChange{{Address: contract, Slot: slot, Before: abi.Word(before, 0), After: abi.Word(after, 0)}}, Preimages: map[common.Hash][]byte{slot: data},
 			Answers: map[fork.ProbeKey]fork.Answers{},
 		}
 		for _, p := range Probes(run) {

@@ -140,20 +140,12 @@ func eventName(log fork.Log) string {
 func eventWords(log fork.Log) []common.Hash {
 	words := append([]common.Hash(nil), log.Topics[1:]...)
 	for i := 0; i < len(log.Data)/32 && i < 8; i++ {
-		words = append(words, wordAt(log.Data, i))
+		words = append(words, abi.Word(log.Data, i))
 	}
 	return words
 }
 
-// wordAt returns word i of data, or zero past its end, as the EVM reads calldata.
-func wordAt(data []byte, i int) (word common.Hash) {
-	if 32*i < len(data) {
-		copy(word[:], data[32*i:])
-	}
-	return word
-}
-
-func argument(calldata []byte, i int) common.Hash { return wordAt(calldata[4:], i) }
+func argument(calldata []byte, i int) common.Hash { return abi.Word(calldata[4:], i) }
 
 func addressIn(word common.Hash) common.Address { return common.Address(word[12:]) }
 
