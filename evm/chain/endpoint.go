@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/text"
 )
 
 const (
@@ -49,8 +50,8 @@ func newEndpoints(urls []string) ([]*endpoint, error) {
 		if strings.HasPrefix(raw, "localhost:") || strings.HasPrefix(raw, "127.0.0.1:") {
 			raw = "http://" + raw
 		}
-		u, err := url.Parse(raw)
-		if err != nil || u.Hostname() == "" || (u.Scheme != "http" && u.Scheme != "https") {
+		u, ok := text.WebURL(raw)
+		if !ok || u.Hostname() == "" {
 			// The text itself is left out: it may hold a key.
 			return nil, fault.New(fault.InvalidConfig,
 				"Give a URL that starts with http:// or https://; WebSocket and IPC endpoints are not supported.",

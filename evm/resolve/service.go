@@ -20,6 +20,7 @@ import (
 
 	"github.com/chaintool-go/chaintool/fault"
 	"github.com/chaintool-go/chaintool/internal/store"
+	"github.com/chaintool-go/chaintool/internal/text"
 )
 
 const (
@@ -253,7 +254,7 @@ func checkURLs(opts Options) error {
 		given[fmt.Sprint("Blockscout on chain ", id)] = instance
 	}
 	for name, raw := range given {
-		if u, err := url.Parse(raw); raw != "" && (err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https") {
+		if _, ok := text.WebURL(raw); raw != "" && !ok {
 			return fault.New(fault.InvalidConfig, "Give a URL that starts with https:// or http://.", "the URL of %s is not valid", name)
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -21,6 +20,7 @@ import (
 	"github.com/chaintool-go/chaintool/evm/registry"
 	"github.com/chaintool-go/chaintool/face/internal/reply"
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/text"
 )
 
 // environment is what every command works with: the streams, the global flags and the app.
@@ -91,7 +91,7 @@ func (env *environment) config() (chaintool.Config, error) {
 		cfg.ABIs = append(cfg.ABIs, supplied)
 	}
 	if base := strings.TrimSuffix(cmp.Or(env.publicURL, os.Getenv("CHAINTOOL_PUBLIC_URL")), "/"); base != "" {
-		if u, err := url.Parse(base); err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https") || u.User != nil || strings.ContainsAny(base, "?#") {
+		if u, ok := text.WebURL(base); !ok || u.User != nil || strings.ContainsAny(base, "?#") {
 			return cfg, fault.New(fault.InvalidConfig, "Write it as https://tools.example.com.", "the public URL must be http or https, with no user, query or fragment")
 		}
 		cfg.PublicURL = func() string { return base }

@@ -38,8 +38,8 @@ func newOriginPolicy(listen net.Addr, opts Options) (*originPolicy, error) {
 			p.origins = append(p.origins, origin)
 			continue
 		}
-		u, err := url.Parse(strings.ToLower(origin))
-		if err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https") {
+		u, ok := text.WebURL(strings.ToLower(origin))
+		if !ok {
 			return nil, fault.New(fault.InvalidConfig, "Write it as https://example.com.", "%s is not an http or https URL", text.Quote(origin, 100))
 		}
 		// Browsers leave out the scheme's own port.

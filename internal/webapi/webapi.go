@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/text"
 )
 
 const (
@@ -32,8 +33,8 @@ func (s Service) Endpoint(route string) (*url.URL, error) {
 	if s.Offline && s.URL == "" {
 		return nil, fault.New(fault.Unsupported, "Run without --offline, or give its URL in "+s.Setting+".", "%s is not asked when offline", s.Name)
 	}
-	u, err := url.Parse(strings.TrimSuffix(cmp.Or(s.URL, s.Default), "/") + route)
-	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+	u, ok := text.WebURL(strings.TrimSuffix(cmp.Or(s.URL, s.Default), "/") + route)
+	if !ok {
 		return nil, fault.New(fault.InvalidConfig, "Give one like "+s.Default+".", "%s is not an http or https URL", s.Setting)
 	}
 	return u, nil
