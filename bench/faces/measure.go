@@ -6,8 +6,9 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
-	"syscall"
 	"time"
+
+	"github.com/chaintool-go/chaintool/internal/testchain"
 )
 
 // Each figure is the median of the runs that fit the budget, within these bounds.
@@ -28,11 +29,11 @@ func measure(run func()) cost {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	var times []time.Duration
-	began, cpu := time.Now(), cpuTime()
+	began, cpu := time.Now(), testchain.CPUTime()
 	for len(times) < minRuns || (len(times) < maxRuns && time.Since(began) < budget) {
 		times = append(times, timed(run))
 	}
-	cpu = cpuTime() - cpu
+	cpu = testchain.CPUTime() - cpu
 	runtime.ReadMemStats(&after)
 	return cost{median(times), cpu / time.Duration(len(times)), (after.TotalAlloc - before.TotalAlloc) / uint64(len(times))}
 }
@@ -59,12 +60,6 @@ func timed(run func()) time.Duration {
 func median(times []time.Duration) time.Duration {
 	slices.Sort(times)
 	return times[len(times)/2]
-}
-
-func cpuTime() time.Duration {
-	var usage syscall.Rusage
-	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // fails only for a bad argument
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
 // ms writes milliseconds, with about as many digits as can be trusted.

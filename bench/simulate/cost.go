@@ -20,12 +20,6 @@ import (
 	"github.com/chaintool-go/chaintool/internal/testchain"
 )
 
-func cpuTime() time.Duration {
-	var usage syscall.Rusage
-	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // fails only for a bad argument
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
-}
-
 // warm measures the CPU that a long-lived process spends on a swap that it has seen before.
 func (b bench) warm() {
 	const rounds = 100
@@ -49,13 +43,13 @@ func (b bench) warm() {
 		var start time.Duration
 		for i := range rounds + 1 {
 			if i == 1 {
-				start = cpuTime()
+				start = testchain.CPUTime()
 			}
 			if _, err := app.Kit.Call(context.Background(), j.action, input); err != nil {
 				b.Fatalf("%v", err)
 			}
 		}
-		fmt.Printf("| %s | %.1f ms |\n", j.name, (cpuTime()-start).Seconds()*1000/rounds)
+		fmt.Printf("| %s | %.1f ms |\n", j.name, (testchain.CPUTime()-start).Seconds()*1000/rounds)
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/faulttest"
 )
 
 const alice = "0x70997970C51812dc3A010C7d01b50e0d17dc79C8"
@@ -98,10 +99,10 @@ func TestBadArguments(t *testing.T) {
 		{"address to, uint256 amount", alice, "expected 2 arguments, got 1"},
 	} {
 		_, _, err := ParseArgs(mustTypes(t, c[0]), []string{c[1]}, Env{})
-		wantFault(t, err, fault.InvalidInput, c[2], "Expected arguments: ("+c[0]+")")
+		faulttest.Want(t, err, fault.InvalidInput, c[2], "Expected arguments: ("+c[0]+")")
 	}
 	_, _, err := ParseArgs(mustTypes(t, "bool[]"), []string{strings.Repeat("[", 1<<20)}, Env{})
-	wantFault(t, err, fault.LimitExceeded)
+	faulttest.Want(t, err, fault.LimitExceeded)
 }
 
 func TestConversionsAreShown(t *testing.T) {
@@ -135,7 +136,7 @@ func TestAmounts(t *testing.T) {
 		"1e999999999": "unknown unit", "1.2345678901234568e+21": "rounded", strings.Repeat("9", 1<<20): "not a number",
 	} {
 		_, err := ParseAmount(in, usdc)
-		wantFault(t, err, fault.InvalidInput, want)
+		faulttest.Want(t, err, fault.InvalidInput, want)
 	}
 }
 

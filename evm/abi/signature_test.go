@@ -7,19 +7,8 @@ import (
 	"testing"
 
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/faulttest"
 )
-
-func wantFault(t *testing.T, err error, code fault.Code, parts ...string) {
-	t.Helper()
-	if !fault.Is(err, code) {
-		t.Fatalf("got %v, want %s", err, code)
-	}
-	for _, part := range parts {
-		if !strings.Contains(err.Error(), part) {
-			t.Errorf("%v\nlacks %q", err, part)
-		}
-	}
-}
 
 var spellings = [][2]string{
 	{"transfer(address,uint256)", "function transfer(address, uint256)"},
@@ -73,14 +62,14 @@ func TestBadSignatures(t *testing.T) {
 		"tr\u0430nsfer(address)":         `"("`,
 	} {
 		_, err := ParseSignature(signature)
-		wantFault(t, err, fault.InvalidInput, want)
+		faulttest.Want(t, err, fault.InvalidInput, want)
 	}
 	for _, huge := range []string{
 		"f" + strings.Repeat("(", 100_000), "f(bool" + strings.Repeat("[]", 100_000) + ")",
 		"f(bool[9999999][9999999][9999999])", "f(" + strings.Repeat("bool,", 100_000) + "bool)",
 	} {
 		_, err := ParseSignature(huge)
-		wantFault(t, err, fault.LimitExceeded)
+		faulttest.Want(t, err, fault.LimitExceeded)
 	}
 }
 
@@ -116,7 +105,7 @@ func TestParseOldAndOddABIs(t *testing.T) {
 		t.Fatalf("got %v, %v", a, err)
 	}
 	_, err = a[2].Pack(1)
-	wantFault(t, err, fault.InvalidInput, "not an ABI type")
+	faulttest.Want(t, err, fault.InvalidInput, "not an ABI type")
 }
 
 func TestParseRefuses(t *testing.T) {
@@ -131,10 +120,10 @@ func TestParseRefuses(t *testing.T) {
 		"function f()\nfunction g(uint257)":                                                    "line 2",
 	} {
 		_, err := Parse([]byte(source))
-		wantFault(t, err, fault.InvalidInput, want)
+		faulttest.Want(t, err, fault.InvalidInput, want)
 	}
 	_, err := Parse([]byte("struct A { A a; A b; }\nfunction f(A a)"))
-	wantFault(t, err, fault.LimitExceeded)
+	faulttest.Want(t, err, fault.LimitExceeded)
 }
 
 func TestJSONRoundTrip(t *testing.T) {
@@ -158,15 +147,15 @@ func TestOverloads(t *testing.T) {
 		t.Fatal(err)
 	}
 	_, err = a.Function("set", 1)
-	wantFault(t, err, fault.Ambiguous, "set(bytes)", "set(address)")
+	faulttest.Want(t, err, fault.Ambiguous, "set(bytes)", "set(address)")
 	_, err = a.FunctionFor("set", []string{alice})
-	wantFault(t, err, fault.Ambiguous)
+	faulttest.Want(t, err, fault.Ambiguous)
 	_, err = ABI{MustParse("set(string)"), MustParse("set(address)")}.FunctionFor("set", []string{alice})
-	wantFault(t, err, fault.Ambiguous, "set(string)", "set(address)")
+	faulttest.Want(t, err, fault.Ambiguous, "set(string)", "set(address)")
 	_, err = a.Function("set", 3)
-	wantFault(t, err, fault.InvalidInput, "set(address,uint256)")
+	faulttest.Want(t, err, fault.InvalidInput, "set(address,uint256)")
 	_, err = a.Function("tranfer", 2)
-	wantFault(t, err, fault.UnknownFunction, "Did you mean transfer(address,uint256)")
+	faulttest.Want(t, err, fault.UnknownFunction, "Did you mean transfer(address,uint256)")
 	for _, c := range []struct {
 		ref, want string
 		args      []string

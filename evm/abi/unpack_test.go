@@ -12,6 +12,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/faulttest"
 )
 
 func words(numbers ...int64) (data []byte) {
@@ -24,9 +25,9 @@ func words(numbers ...int64) (data []byte) {
 func TestSmallDataHugeValue(t *testing.T) {
 	data := slices.Concat(words(32, 1000), bytes.Repeat(words(32_000), 1000), words(1000), make([]byte, 32_000))
 	_, err := Unpack(mustTypes(t, "uint256[][]"), data)
-	wantFault(t, err, fault.LimitExceeded, "8 times")
+	faulttest.Want(t, err, fault.LimitExceeded, "8 times")
 	_, err = Unpack(mustTypes(t, "bytes[]"), slices.Concat(words(32, 1000), bytes.Repeat(words(32_000), 1000), words(32_000), make([]byte, 32_000)))
-	wantFault(t, err, fault.LimitExceeded)
+	faulttest.Want(t, err, fault.LimitExceeded)
 }
 
 func TestMalformedData(t *testing.T) {
@@ -36,7 +37,7 @@ func TestMalformedData(t *testing.T) {
 		"uint256[]": words(32, 1<<40), "uint256[1000000]": words(1), "(bool,string)": words(32),
 	} {
 		_, err := Unpack(mustTypes(t, types), data)
-		wantFault(t, err, fault.InvalidInput, "cannot decode")
+		faulttest.Want(t, err, fault.InvalidInput, "cannot decode")
 	}
 	if values, err := Unpack(mustTypes(t, "string"), append(words(32, 2), "hi and more"...)); err != nil || values[0] != "hi" {
 		t.Errorf("with odd padding: %v, %v", values, err)
@@ -51,7 +52,7 @@ func TestUnpackLog(t *testing.T) {
 		t.Fatalf("got %v, %v", values, err)
 	}
 	_, err = e.UnpackLog(topics[:2], words(7, 1))
-	wantFault(t, err, fault.InvalidInput, "2 topics")
+	faulttest.Want(t, err, fault.InvalidInput, "2 topics")
 }
 
 func TestPackTakesGoValuesAndChecksThem(t *testing.T) {
@@ -61,7 +62,7 @@ func TestPackTakesGoValuesAndChecksThem(t *testing.T) {
 	}
 	for types, value := range map[string]any{"uint8": 256, "uint256": (*big.Int)(nil), "address": alice, "bool[2]": []any{true}, "bytes2": []byte{1}, "bool": nil} {
 		_, err := Pack(mustTypes(t, types), []any{value})
-		wantFault(t, err, fault.InvalidInput)
+		faulttest.Want(t, err, fault.InvalidInput)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/faulttest"
 )
 
 // The addresses here are only classified, never dialled.
@@ -36,20 +37,20 @@ func TestGatewayGuards(t *testing.T) {
 	if err := ask(g.client(), g.URL+"/redirect?to=/post"); err != nil {
 		t.Errorf("a harmless redirect: %v", err)
 	}
-	wantFault(t, ask(g.client(), g.URL+"/huge"), fault.SourceUnavailable, "more than")
-	wantFault(t, ask(g.client(), g.URL+"/redirect?to="+other.plain.URL+"/post"), fault.SourceUnavailable, "HTTPS")
-	wantFault(t, ask(newGatewayClient(isPublic), strings.Replace(other.URL, "127.0.0.1", "localhost", 1)), fault.SourceUnavailable, "public address")
+	faulttest.Want(t, ask(g.client(), g.URL+"/huge"), fault.SourceUnavailable, "more than")
+	faulttest.Want(t, ask(g.client(), g.URL+"/redirect?to="+other.plain.URL+"/post"), fault.SourceUnavailable, "HTTPS")
+	faulttest.Want(t, ask(newGatewayClient(isPublic), strings.Replace(other.URL, "127.0.0.1", "localhost", 1)), fault.SourceUnavailable, "public address")
 
 	// Only the first connection is allowed, so the redirect's is judged on its own.
 	var dials atomic.Int32
 	once := newGatewayClient(func(netip.Addr) bool { return dials.Add(1) == 1 })
 	once.Transport.(*http.Transport).TLSClientConfig = g.client().Transport.(*http.Transport).TLSClientConfig
-	wantFault(t, ask(once, g.URL+"/redirect?to="+other.URL+"/post"), fault.SourceUnavailable, "public address")
+	faulttest.Want(t, ask(once, g.URL+"/redirect?to="+other.URL+"/post"), fault.SourceUnavailable, "public address")
 	if other.hits.Load() != 0 {
 		t.Error("a refused server was asked")
 	}
 
 	impatient := g.client()
 	impatient.Timeout = 50 * time.Millisecond
-	wantFault(t, ask(impatient, g.URL+"/silent/{data}"), fault.SourceUnavailable, "cannot be reached")
+	faulttest.Want(t, ask(impatient, g.URL+"/silent/{data}"), fault.SourceUnavailable, "cannot be reached")
 }

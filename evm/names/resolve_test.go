@@ -13,6 +13,7 @@ import (
 
 	"github.com/chaintool-go/chaintool/evm/chain"
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/faulttest"
 	"github.com/chaintool-go/chaintool/internal/testchain"
 )
 
@@ -31,9 +32,9 @@ func TestNameEncodings(t *testing.T) {
 		}
 	}
 	_, err := Normalize(strings.Repeat("a", 256) + ".eth")
-	wantFault(t, err, fault.LimitExceeded)
+	faulttest.Want(t, err, fault.LimitExceeded)
 	_, err = Normalize("vit\u0430lik.eth")
-	wantFault(t, err, fault.InvalidInput, "mixes")
+	faulttest.Want(t, err, fault.InvalidInput, "mixes")
 }
 
 func TestENSAgreesWithViem(t *testing.T) {
@@ -96,15 +97,15 @@ func TestRecordsThatMustNotBeUsed(t *testing.T) {
 	s := serviceOn(t, nil, w)
 
 	address, err := s.Address(t.Context(), baseID, "alice.eth")
-	wantFault(t, err, fault.NotFound, "only one for Ethereum")
+	faulttest.Want(t, err, fault.NotFound, "only one for Ethereum")
 	if address != (common.Address{}) {
 		t.Errorf("the mainnet address stood in: %s", address)
 	}
 	_, err = s.Address(t.Context(), baseID, "short.eth")
-	wantFault(t, err, fault.NotFound)
+	faulttest.Want(t, err, fault.NotFound)
 	for _, claimant := range []common.Address{alice, bob} {
 		_, err = s.Name(t.Context(), 1, claimant)
-		wantFault(t, err, fault.NotFound)
+		faulttest.Want(t, err, fault.NotFound)
 		if strings.Contains(strings.ToLower(err.Error()), "alice.eth") {
 			t.Errorf("the claim is shown: %v", err)
 		}
@@ -137,7 +138,7 @@ func TestGatewayTroubleIsNotAMissingName(t *testing.T) {
 		name := fmt.Sprintf("case%d.eth", i)
 		w.setWildcard(name, c.mode, c.urls...)
 		_, err := s.Address(t.Context(), 1, "pay."+name)
-		wantFault(t, err, c.code, c.want)
+		faulttest.Want(t, err, c.code, c.want)
 		if strings.Contains(err.Error(), secret) || strings.Contains(err.Error(), "127.0.0.1") {
 			t.Errorf("the gateway's text is shown: %v", err)
 		}
@@ -146,10 +147,10 @@ func TestGatewayTroubleIsNotAMissingName(t *testing.T) {
 	w.setWildcard("example.eth", batched, good)
 	before := g.hits.Load()
 	_, err := serviceOn(t, nil, w).Address(t.Context(), 1, "pay.example.eth")
-	wantFault(t, err, fault.SourceUnavailable, "public address")
+	faulttest.Want(t, err, fault.SourceUnavailable, "public address")
 	s.offline = true
 	_, err = s.Address(t.Context(), 1, "pay.example.eth")
-	wantFault(t, err, fault.SourceUnavailable, "--offline")
+	faulttest.Want(t, err, fault.SourceUnavailable, "--offline")
 	if g.hits.Load() != before {
 		t.Error("a refused gateway was asked")
 	}
@@ -158,7 +159,7 @@ func TestGatewayTroubleIsNotAMissingName(t *testing.T) {
 func TestLocalChainWithoutENS(t *testing.T) {
 	local := &world{Node: testchain.Anvil(t), id: chain.LocalID}
 	_, err := serviceOn(t, nil, local).Address(t.Context(), chain.LocalID, "alice.eth")
-	wantFault(t, err, fault.Unsupported, "no ENS")
+	faulttest.Want(t, err, fault.Unsupported, "no ENS")
 }
 
 func TestBasenames(t *testing.T) {
@@ -192,11 +193,11 @@ func TestBasenames(t *testing.T) {
 		}
 	}
 	_, err := s.Resolve(t.Context(), baseID, "gone.base.eth")
-	wantFault(t, err, fault.NotFound, "expired")
+	faulttest.Want(t, err, fault.NotFound, "expired")
 	_, err = s.Resolve(t.Context(), baseID, "nobody.base.eth")
-	wantFault(t, err, fault.NotFound)
+	faulttest.Want(t, err, fault.NotFound)
 	_, err = serviceOn(t, nil, w, ens).Reverse(t.Context(), baseID, dave)
-	wantFault(t, err, fault.NotFound)
+	faulttest.Want(t, err, fault.NotFound)
 
 	ens.setAddress("alice.base.eth", coinBase, alice[:])
 	if got, err := serviceOn(t, nil, ens).Resolve(t.Context(), baseID, "alice.base.eth"); err != nil || got != (Record{"alice.base.eth", alice, ENS, coinBase}) {

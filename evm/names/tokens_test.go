@@ -11,6 +11,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/faulttest"
 	"github.com/chaintool-go/chaintool/internal/text"
 )
 
@@ -45,11 +46,11 @@ func TestEmbeddedTokens(t *testing.T) {
 		}
 	}
 	_, err := s.Token(8453, "USDCC")
-	wantFault(t, err, fault.NotFound, "USDC")
+	faulttest.Want(t, err, fault.NotFound, "USDC")
 	_, err = s.Token(8453, "USD\u0421")
-	wantFault(t, err, fault.NotFound)
+	faulttest.Want(t, err, fault.NotFound)
 	_, err = s.Token(31337, "USDC")
-	wantFault(t, err, fault.NotFound)
+	faulttest.Want(t, err, fault.NotFound)
 }
 
 func TestEmbeddedListIsWellFormed(t *testing.T) {
@@ -78,7 +79,7 @@ func TestSuppliedTokens(t *testing.T) {
 		t.Errorf("one token in two lists: %v", err)
 	}
 	_, err = s.Token(8453, "USDC")
-	wantFault(t, err, fault.Ambiguous, baseUSDC, bob.Hex())
+	faulttest.Want(t, err, fault.Ambiguous, baseUSDC, bob.Hex())
 }
 
 func TestBadTokenLists(t *testing.T) {

@@ -18,7 +18,6 @@ import (
 
 	"github.com/chaintool-go/chaintool/evm/abi"
 	"github.com/chaintool-go/chaintool/evm/chain"
-	"github.com/chaintool-go/chaintool/fault"
 	"github.com/chaintool-go/chaintool/internal/testchain"
 )
 
@@ -31,18 +30,6 @@ const (
 	endless
 	impostor
 )
-
-func wantFault(t *testing.T, err error, code fault.Code, parts ...string) {
-	t.Helper()
-	if !fault.Is(err, code) {
-		t.Fatalf("got %v, want %s", err, code)
-	}
-	for _, part := range parts {
-		if !strings.Contains(err.Error(), part) {
-			t.Errorf("%v\nlacks %q", err, part)
-		}
-	}
-}
 
 // world is an anvil chain with the contracts of testdata/ENS.sol.
 type world struct {

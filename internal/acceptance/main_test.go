@@ -5,7 +5,6 @@ package acceptance
 import (
 	"os"
 	"testing"
-	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -17,13 +16,4 @@ const binary = "chaintool"
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){binary: func() { os.Exit(cli.Main()) }})
-}
-
-func eventually(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("it never came true that %s", what)
-		}
-	}
 }

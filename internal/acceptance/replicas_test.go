@@ -124,7 +124,7 @@ func (d deployment) loseStore() {
 	d.valkey.Start()
 	user := *d.second
 	user.Key = ""
-	eventually(d.T, "one replica honours the other's links again", func() bool {
+	testchain.Eventually(d.T, "one replica honours the other's links again", func() bool {
 		return user.Call(NewCall("review_handoff", Input{"handoff": d.prepare(d.first)})).Status == http.StatusOK
 	})
 }

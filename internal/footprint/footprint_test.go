@@ -6,21 +6,14 @@ import (
 	"runtime/metrics"
 	"testing"
 	"time"
+
+	"github.com/chaintool-go/chaintool/internal/testchain"
 )
 
 func metric(name string) uint64 {
 	sample := []metrics.Sample{{Name: name}}
 	metrics.Read(sample)
 	return sample[0].Value.Uint64()
-}
-
-func eventually(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("never happened: " + what)
-		}
-	}
 }
 
 func TestOnlyTheFirstCollectionIsDelayed(t *testing.T) {
@@ -36,7 +29,7 @@ func TestOnlyTheFirstCollectionIsDelayed(t *testing.T) {
 		t.Fatalf("the percentage is %d", metric(percent))
 	}
 	runtime.GC()
-	eventually(t, "the usual pace returns", func() bool { return metric(percent) == usual })
+	testchain.Eventually(t, "the usual pace returns", func() bool { return metric(percent) == usual })
 }
 
 func TestShrinksAfterEachQuietSpell(t *testing.T) {
@@ -46,13 +39,13 @@ func TestShrinksAfterEachQuietSpell(t *testing.T) {
 	watched, stop := ShrinkWhenQuiet(&out, time.Millisecond)
 	defer stop()
 	for range 2 {
-		eventually(t, "memory is given back", func() bool { return metric(forced) > before })
+		testchain.Eventually(t, "memory is given back", func() bool { return metric(forced) > before })
 		before = metric(forced)
 		if _, err := watched.Write([]byte("x")); err != nil {
 			t.Fatal(err)
 		}
 	}
-	eventually(t, "memory is given back", func() bool { return metric(forced) > before })
+	testchain.Eventually(t, "memory is given back", func() bool { return metric(forced) > before })
 	if out.String() != "xx" {
 		t.Errorf("wrote %q", out.String())
 	}
