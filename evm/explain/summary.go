@@ -154,7 +154,34 @@ func (s *summary) account(account string) {
 	default:
 		return
 	}
+	if len(in) == 0 {
+		s.beneficiaries(account)
+	}
 	s.told++
+}
+
+// beneficiaries names who gets what an account paid for, as when a swap's output goes elsewhere:
+// those who give nothing and gain an asset that the account did not lose.
+func (s *summary) beneficiaries(account string) {
+	gives, lost := map[string]bool{}, map[string]bool{}
+	for _, c := range s.AssetChanges {
+		if strings.HasPrefix(c.Delta, "-") {
+			gives[c.Holder] = true
+			lost[c.Asset] = lost[c.Asset] || c.Holder == account
+		}
+	}
+	principals := s.principals(s.sender)
+	var gains []string
+	for _, c := range s.AssetChanges {
+		if !gives[c.Holder] && !lost[c.Asset] && !slices.Contains(principals, c.Holder) {
+			if gains = append(gains, strings.TrimPrefix(c.Formatted, "+")+" at "+c.Holder); len(gains) <= maxListed {
+				s.named.set(c.Asset, true)
+			}
+		}
+	}
+	if len(gains) > 0 {
+		s.say("what %s for others is %s", s.verb("arrive", "arrived"), List(gains))
+	}
 }
 
 // destination says who ends up with what was lost.

@@ -40,6 +40,15 @@ func TestOrdinaryWritesMineAsSimulatedAndRaiseNoAlarm(t *testing.T) {
 	}
 }
 
+func TestSummarySaysWhoGetsASwapsOutput(t *testing.T) {
+	w := newWorld(t)
+	swap := w.swap(oneEther)
+	swap["args"].([]any)[3] = w.bob
+	if result := w.ready(swap); !strings.Contains(result.HumanSummary, " GOV at "+w.bob.Hex()) || alarms(result.Risks) == nil {
+		t.Errorf("got %q, risks %v", result.HumanSummary, result.Risks)
+	}
+}
+
 func TestHandoffForms(t *testing.T) {
 	w := newWorld(t)
 	result := w.ready(w.transfer("1.5 USD6"))
