@@ -13,7 +13,6 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 
 	"github.com/chaintool-go/chaintool"
@@ -68,7 +67,7 @@ func (d *deployment) command(args ...string) *exec.Cmd {
 		args = append(args, "--wallet", "key", "--policy", d.path("policy.toml"))
 		env = append(env, "PRIVATE_KEY="+testchain.Keys[1], "CHAINTOOL_API_KEYS=bench:"+apiKey)
 	}
-	cmd := exec.Command(filepath.Join(testchain.Root(d), "bin", "chaintool"), args...)
+	cmd := exec.Command(testchain.Binary(d), args...)
 	cmd.Env = env
 	return cmd
 }

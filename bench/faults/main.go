@@ -8,7 +8,6 @@ import (
 	"flag"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -22,7 +21,7 @@ func main() {
 	flag.IntVar(&trial.Rounds, "rounds", 40, "rounds of 250 calls, each on a new server")
 	flag.Parse()
 	testchain.Program(func(t testchain.TB) {
-		trial.Binary = filepath.Join(testchain.Root(t), "bin", "chaintool")
+		trial.Binary = testchain.Binary(t)
 		found := trial.Run(t)
 		report(found)
 		if len(found.Wrong) > 0 {

@@ -8,7 +8,6 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -25,7 +24,7 @@ func main() {
 	flag.Parse()
 	testchain.Program(func(t testchain.TB) {
 		node := testchain.Anvil(t)
-		b := bench{t, node, *only, acceptance.Alone(t, node).Launch(filepath.Join(testchain.Root(t), "bin", "chaintool"))}
+		b := bench{t, node, *only, acceptance.Alone(t, node).Launch(testchain.Binary(t))}
 		b.launch.MemoryMB = *memory
 		failures := b.exceed(*atOnce)
 		b.scale()

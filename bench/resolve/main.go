@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -138,7 +137,7 @@ func (b *bench) reads() {
 }
 
 func (b *bench) chaintool(home, action string, input any) (s sample) {
-	cmd := exec.Command(filepath.Join(testchain.Root(b.t), "bin", "chaintool"), "--offline", "--rpc", b.proxy.URL, "run", action, string(b.json(input)))
+	cmd := exec.Command(testchain.Binary(b.t), "--offline", "--rpc", b.proxy.URL, "run", action, string(b.json(input)))
 	cmd.Env = append(os.Environ(), "CHAINTOOL_HOME="+home)
 	began := time.Now()
 	output, err := cmd.Output()

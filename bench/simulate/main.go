@@ -10,7 +10,6 @@ import (
 	"math/big"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -102,12 +101,10 @@ func (b bench) compare() {
 	}
 }
 
-func (b bench) binary() string { return filepath.Join(testchain.Root(b), "bin", "chaintool") }
-
 // ours runs a job, and stops the benchmark unless the answer is the mined one.
 func (b bench) ours(proxy *testchain.Proxy, j job) measure {
 	input, _ := json.Marshal(j.input)
-	m, output := b.run(proxy, b.binary(), "--offline", "--rpc", proxy.URL, "run", j.action, string(input))
+	m, output := b.run(proxy, testchain.Binary(b), "--offline", "--rpc", proxy.URL, "run", j.action, string(input))
 	var got struct {
 		Success bool
 		GasUsed uint64

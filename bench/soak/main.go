@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -33,7 +32,7 @@ func main() {
 	duration := flag.Duration("duration", 5*time.Minute, "how long the load lasts")
 	flag.Parse()
 	testchain.Program(func(t testchain.TB) {
-		binary := filepath.Join(testchain.Root(t), "bin", "chaintool")
+		binary := testchain.Binary(t)
 		s := soak{world: acceptance.NewWorld(t)}
 		s.answers = s.world.Answers(t, binary, true)
 		s.server = acceptance.Start(t, s.world.Upstream(t, acceptance.NodeKind{Plain: true}).Launch(binary))

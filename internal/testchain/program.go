@@ -3,6 +3,7 @@ package testchain
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 )
 
@@ -12,6 +13,9 @@ func Program(body func(TB)) {
 	defer p.stop()
 	body(p)
 }
+
+// Binary is the built chaintool that benchmarks run.
+func Binary(t TB) string { return filepath.Join(Root(t), "bin", "chaintool") }
 
 type program struct{ cleanups []func() }
 
