@@ -3,7 +3,6 @@ package bytecode
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/ethereum/go-ethereum/common/hexutil"
@@ -13,6 +12,7 @@ import (
 	"github.com/chaintool-go/chaintool/evm/bytecode"
 	"github.com/chaintool-go/chaintool/evm/signatures"
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/provider/internal/detail"
 )
 
 // maxBrief is how many functions, events or errors a reply lists without detail "full".
@@ -80,8 +80,9 @@ func analyzeBytecode() *action.Action {
 
 // Analyze runs analyze_bytecode.
 func Analyze(in Input) (*Output, error) {
-	if !slices.Contains([]string{"", "brief", "full"}, in.Detail) {
-		return nil, fault.New(fault.InvalidInput, `Leave detail out, or give "full".`, "detail has an unknown value")
+	full, err := detail.Full(in.Detail)
+	if err != nil {
+		return nil, err
 	}
 	code, err := bytecode.Parse(in.Code)
 	if err != nil {
@@ -102,7 +103,7 @@ func Analyze(in Input) (*Output, error) {
 
 	out := describe(result, entries)
 	out.Notes = notes(result, creation)
-	if in.Detail == "full" {
+	if full {
 		out.ABI = entries
 		return out, nil
 	}

@@ -2,13 +2,10 @@
 package contract
 
 import (
-	"strings"
-
 	"github.com/chaintool-go/chaintool/action"
 	"github.com/chaintool-go/chaintool/evm/call"
 	"github.com/chaintool-go/chaintool/evm/chain"
 	"github.com/chaintool-go/chaintool/evm/resolve"
-	"github.com/chaintool-go/chaintool/provider/internal/detail"
 )
 
 // Options are what the actions work with.
@@ -39,8 +36,4 @@ func NewBatch(opts Options) action.Provider {
 		OptIn:       true,
 		Supports:    action.EVM,
 	}
-}
-
-func wantsFull(level string) (bool, error) {
-	return detail.Full(strings.ToLower(strings.TrimSpace(level)))
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/chaintool-go/chaintool/evm/chain"
 	"github.com/chaintool-go/chaintool/evm/resolve"
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/provider/internal/detail"
 )
 
 const (
@@ -75,7 +76,7 @@ func readContract(opts Options) *action.Action {
 }
 
 func read(ctx context.Context, opts Options, in ReadInput) (*ReadOutput, error) {
-	full, err := wantsFull(in.Detail)
+	full, err := detail.Full(in.Detail)
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/chaintool-go/chaintool/evm/call"
 	"github.com/chaintool-go/chaintool/evm/chain"
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/provider/internal/detail"
 )
 
 // The reads of a batch share batchValues bytes, but each gets at least leastValues.
@@ -57,7 +58,7 @@ func readMany(opts Options) *action.Action {
 		Heavy:   true,
 		Example: example,
 	}, func(ctx context.Context, in ReadManyInput) (*ReadManyOutput, error) {
-		full, err := wantsFull(in.Detail)
+		full, err := detail.Full(in.Detail)
 		if err != nil {
 			return nil, err
 		}

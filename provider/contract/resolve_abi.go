@@ -11,6 +11,7 @@ import (
 	"github.com/chaintool-go/chaintool/evm/abi"
 	"github.com/chaintool-go/chaintool/evm/chain"
 	"github.com/chaintool-go/chaintool/evm/resolve"
+	"github.com/chaintool-go/chaintool/provider/internal/detail"
 )
 
 // ResolveInput is the input of resolve_abi.
@@ -92,7 +93,7 @@ func resolveABI(opts Options) *action.Action {
 		Command:    "abi",
 		Positional: []string{"address"},
 	}, func(ctx context.Context, in ResolveInput) (*ResolveOutput, error) {
-		full, err := wantsFull(in.Detail)
+		full, err := detail.Full(in.Detail)
 		if err != nil {
 			return nil, err
 		}

@@ -2,13 +2,15 @@
 package detail
 
 import (
+	"strings"
+
 	"github.com/chaintool-go/chaintool/fault"
 	"github.com/chaintool-go/chaintool/internal/text"
 )
 
 // Full reports whether level asks for everything, and not for the short reply.
 func Full(level string) (bool, error) {
-	switch level {
+	switch strings.ToLower(strings.TrimSpace(level)) {
 	case "", "short", "brief", "summary":
 		return false, nil
 	case "full":
