@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/chaintool-go/chaintool/fault"
-	"github.com/chaintool-go/chaintool/internal/store"
 )
 
 // Defaults of [Limits].
@@ -25,8 +24,6 @@ const (
 	maxHeaderBytes = 64 << 10
 	// burstSeconds is how many seconds' worth of requests a client may send at once.
 	burstSeconds = 5
-	// storeWait bounds what a slow store can add to a request.
-	storeWait = 250 * time.Millisecond
 )
 
 // Limits bound what clients can ask of a server. A zero field takes its default.
@@ -53,33 +50,18 @@ func (l Limits) withDefaults() Limits {
 	}
 }
 
-// rates limits each client's requests. While the shared store is away, this replica counts alone.
-type rates struct {
-	perSecond     float64
-	shared, local store.Store
-}
-
-func newRates(opts Options) *rates {
-	local := store.Memory()
-	return &rates{perSecond: opts.Limits.Rate, shared: cmp.Or(opts.Store, local), local: local}
-}
-
-// take counts one request, or refuses it and says in header when to come back.
-func (r *rates) take(ctx context.Context, header http.Header, c client) error {
-	if c.name == "" || r.perSecond < 0 {
+// takeToken counts one request, or refuses it and says in header when to come back.
+func (s *Server) takeToken(ctx context.Context, header http.Header, c client) error {
+	rate := s.opts.Limits.Rate
+	if c.name == "" || rate < 0 {
 		return nil
 	}
-	burst := int(math.Ceil(min(r.perSecond*burstSeconds, math.MaxInt32)))
-	bounded, cancel := context.WithTimeout(ctx, storeWait)
-	defer cancel()
-	wait, err := r.shared.Allow(bounded, c.name, r.perSecond, burst)
-	if err != nil {
-		wait, err = r.local.Allow(ctx, c.name, r.perSecond, burst)
-	}
+	burst := int(math.Ceil(min(rate*burstSeconds, math.MaxInt32)))
+	wait, err := s.opts.Store.Allow(ctx, c.name, rate, burst)
 	if err != nil || wait == 0 {
 		return err
 	}
 	seconds := strconv.Itoa(int(math.Ceil(wait.Seconds())))
 	header.Set("Retry-After", seconds)
-	return fault.New(fault.RateLimited, "Wait "+seconds+" s and try again.", "the limit is %v requests a second", r.perSecond)
+	return fault.New(fault.RateLimited, "Wait "+seconds+" s and try again.", "the limit is %v requests a second", rate)
 }

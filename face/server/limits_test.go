@@ -1,8 +1,6 @@
 package server_test
 
 import (
-	"context"
-	"errors"
 	"io"
 	"log/slog"
 	"strings"
@@ -39,12 +37,6 @@ func expectRetry(t *testing.T, a answer, status int, code string) {
 	}
 }
 
-type downStore struct{ store.Store }
-
-func (downStore) Allow(context.Context, string, float64, int) (time.Duration, error) {
-	return 0, errors.New("down")
-}
-
 func TestRateLimit(t *testing.T) {
 	// A burst of one, and no second token while the test runs.
 	opts := server.Options{Keys: keys(t), Public: true, Limits: server.Limits{Rate: 0.001}, Store: store.Memory()}
@@ -55,11 +47,6 @@ func TestRateLimit(t *testing.T) {
 	expect(t, first.post("/v1/echo", "", asBob...), 200, "{}")
 	expect(t, first.post("/v1/echo", ""), 200, "{}")
 	expectRetry(t, first.post("/v1/echo", "", "X-Forwarded-For", "192.0.2.1"), 429, "RATE_LIMITED")
-
-	opts.Store = downStore{}
-	alone := start(t, toy.New(t).Kit, listen(t), opts)
-	expect(t, alone.post("/v1/echo", "", asAlice...), 200, "{}")
-	expectRetry(t, alone.post("/v1/echo", "", asAlice...), 429, "RATE_LIMITED")
 }
 
 func TestManyReadsAreNoOverload(t *testing.T) {

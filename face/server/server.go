@@ -57,7 +57,6 @@ type Server struct {
 	listener net.Listener
 	origins  *originPolicy
 	gate     *gate
-	rates    *rates
 	declared map[string]bool
 	// full is for key holders, or for everyone on a private server. open is for callers without a
 	// key on a public one, and link for the signing page. Those that do not apply are nil.
@@ -78,6 +77,7 @@ func Listen(address string) (net.Listener, error) {
 func New(kit *action.Kit, listener net.Listener, opts Options) (*Server, error) {
 	opts.Limits = opts.Limits.withDefaults()
 	opts.Logger = cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))
+	opts.Store = cmp.Or(opts.Store, store.Memory())
 	if opts.Metrics == nil {
 		opts.Metrics = NewMetrics()
 	}
@@ -88,7 +88,7 @@ func New(kit *action.Kit, listener net.Listener, opts Options) (*Server, error) 
 	if err := checkExposure(kit, origins, opts); err != nil {
 		return nil, err
 	}
-	s := &Server{opts: opts, listener: listener, origins: origins, gate: newGate(opts.Limits), rates: newRates(opts)}
+	s := &Server{opts: opts, listener: listener, origins: origins, gate: newGate(opts.Limits)}
 	s.declared = map[string]bool{}
 	for _, a := range kit.Actions() {
 		s.declared[a.Name] = true
@@ -167,7 +167,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) {
 	d, c, err := s.identify(r)
 	if err == nil {
-		err = s.rates.take(r.Context(), w.Header(), c)
+		err = s.takeToken(r.Context(), w.Header(), c)
 	}
 	if err != nil {
 		s.refuse(w, err)

@@ -20,7 +20,7 @@ func (s *Server) unfurl(kit *action.Kit) func(ctx context.Context, chain, addres
 		Provenance struct{ Confidence string }
 	}
 	return func(ctx context.Context, chain, address string) (string, string) {
-		if s.rates.take(ctx, http.Header{}, clientOf(ctx)) != nil {
+		if s.takeToken(ctx, http.Header{}, clientOf(ctx)) != nil {
 			return "", ""
 		}
 		c, err := action.Run[contract](ctx, kit, "resolve_abi", map[string]string{"chain": chain, "address": address})
