@@ -4,6 +4,7 @@ package acceptance
 
 import (
 	"net/http"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -21,7 +22,6 @@ type deployment struct {
 	*testing.T
 	world         *World
 	answers       []Answer
-	upstream      *Upstream
 	valkey        *testchain.Valkey
 	first, second *Server
 }
@@ -32,10 +32,12 @@ func TestReplicas(t *testing.T) {
 	answers := world.Answers(t, binary, true)
 	run := func(name string, test func(deployment), flags ...string) {
 		t.Run(name, func(t *testing.T) {
-			d := deployment{T: t, world: world, answers: answers, upstream: world.Upstream(t, NodeKind{Plain: true}), valkey: testchain.StartValkey(t)}
-			launch := d.upstream.Launch(binary, append(flags, "--store", "redis://"+d.valkey.Address+patient)...)
+			d := deployment{T: t, world: world, answers: answers, valkey: testchain.StartValkey(t)}
+			launch := world.Upstream(t, NodeKind{Plain: true}).Launch(binary, append(flags, "--store", "redis://"+d.valkey.Address+patient)...)
 			launch.Env = append(launch.Env, "CHAINTOOL_API_KEYS=team:"+apiKey+",other:x"+apiKey)
-			d.first, d.second = Start(t, launch), Start(t, launch)
+			d.second = Start(t, launch)
+			launch.Flags = append(launch.Flags, "--listen", testchain.QuietAddress(t)) // it is called after it is killed
+			d.first = Start(t, launch)
 			d.first.Key, d.second.Key = apiKey, apiKey
 			test(d)
 		})
@@ -54,17 +56,23 @@ func (d deployment) expectRight(i int, reply Reply) {
 }
 
 func (d deployment) shareCache() {
-	resolveAll := func(s *Server) int64 {
-		before := d.upstream.SourceRequests.Load()
+	// Each replica counts for itself. The sources cannot tell them apart, and may get a question
+	// that the first asked ahead, and then had no need of, after the second has begun.
+	resolveAll := func(s *Server) (asked float64) {
 		for i, call := range d.world.Mix {
 			if call.Action == "resolve_abi" {
 				d.expectRight(i, s.Call(call))
 			}
 		}
-		return d.upstream.SourceRequests.Load() - before
+		for name, count := range s.Metrics() {
+			if strings.HasPrefix(name, "chaintool_source_requests_total") {
+				asked += count
+			}
+		}
+		return asked
 	}
 	if first, second := resolveAll(d.first), resolveAll(d.second); first == 0 || second != 0 {
-		d.Errorf("the first replica asked sources %d times, and the second %d", first, second)
+		d.Errorf("the first replica asked sources %v times, and the second %v", first, second)
 	}
 }
 

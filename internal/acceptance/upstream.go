@@ -11,7 +11,6 @@ import (
 	"net/http/httptest"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"github.com/ethereum/go-ethereum/common"
 
@@ -21,8 +20,6 @@ import (
 // Upstream is all that a server talks to: a node, Sourcify, Etherscan and a signature service.
 type Upstream struct {
 	*Saboteur
-	// SourceRequests counts the requests to all but the node.
-	SourceRequests atomic.Int64
 
 	world *World
 	kind  NodeKind
@@ -124,7 +121,6 @@ func (u *Upstream) answer(request rpcRequest, harm harm) outcome {
 
 func (u *Upstream) source(answer func(*http.Request) (int, any)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		u.SourceRequests.Add(1)
 		status, reply := answer(r)
 		u.draw(sourceFaults).write(w, r, status, encode(reply))
 	}

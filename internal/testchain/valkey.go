@@ -20,12 +20,9 @@ type Valkey struct {
 // StartValkey starts a server, and stops it when the test ends.
 func StartValkey(t TB) *Valkey {
 	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	dir, err := os.MkdirTemp("", "valkey")
 	must(t, err)
-	v := &Valkey{t: t, Address: listener.Addr().String()}
-	must(t, listener.Close())
-	v.dir, err = os.MkdirTemp("", "valkey")
-	must(t, err)
+	v := &Valkey{t: t, Address: QuietAddress(t), dir: dir}
 	t.Cleanup(func() { _ = os.RemoveAll(v.dir) })
 	v.Start()
 	t.Cleanup(v.Stop)
