@@ -24,7 +24,7 @@ import (
 const (
 	anyLoopbackPort = "127.0.0.1:0"
 	statusInterval  = time.Second
-	// lastWord lets the page learn the outcome before its server goes.
+	// lastWord lets the page ask for the outcome before its server goes.
 	lastWord = 3 * time.Second
 )
 
@@ -85,10 +85,10 @@ func (s *signing) serveUntilSigned(ctx context.Context, env *environment, link s
 	if err != nil {
 		return err
 	}
-	served := !status.settled()
-	if served {
-		page, local, err := env.serveLink(link)
-		if err != nil {
+	var page *signingPage
+	if !status.settled() {
+		var local string
+		if page, local, err = env.serveLink(link); err != nil {
 			return err
 		}
 		defer page.stop()
@@ -111,11 +111,12 @@ func (s *signing) serveUntilSigned(ctx context.Context, env *environment, link s
 		return err
 	}
 	switch {
-	case served && status.Revoke != nil:
+	case page != nil && status.Revoke != nil:
 		fmt.Fprintln(env.stderr, "An approval still stands. The page offers to revoke it, and stays up until Ctrl-C.")
 		<-ctx.Done()
-	case served:
+	case page != nil:
 		_ = pause(ctx, lastWord) // the outcome is known, interrupted or not
+		page.drain(ctx)
 	}
 	if status.Status != "mined" {
 		return shownFailure{fault.Reverted}
@@ -170,8 +171,25 @@ func (env *environment) serveLink(link string) (page *signingPage, local string,
 
 // signingPage is the web app on loopback, with only the actions that neither sign nor store.
 type signingPage struct {
-	url  string
-	stop func()
+	url     string
+	cancel  context.CancelFunc
+	stopped chan struct{}
+}
+
+// drain takes no more requests, and answers those under way unless ctx ends first.
+func (p *signingPage) drain(ctx context.Context) {
+	p.cancel()
+	select {
+	case <-p.stopped:
+	case <-ctx.Done():
+	}
+}
+
+// stop does not let a page that is still waiting for news hold up the exit.
+func (p *signingPage) stop() {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	p.drain(ctx)
 }
 
 func (env *environment) startSigningPage(address string) (*signingPage, error) {
@@ -185,16 +203,12 @@ func (env *environment) startSigningPage(address string) (*signingPage, error) {
 		return nil, err
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	stopped := make(chan error, 1)
-	go func() { stopped <- srv.Serve(ctx) }()
-	stop := func() {
-		cancel()
-		select {
-		case <-stopped:
-		case <-time.After(time.Second): // a page that is still waiting for news must not hold up the exit
-		}
-	}
-	return &signingPage{url: server.URL(listener), stop: stop}, nil
+	page := &signingPage{url: server.URL(listener), cancel: cancel, stopped: make(chan struct{})}
+	go func() {
+		defer close(page.stopped)
+		_ = srv.Serve(ctx) // the page itself says when its server has gone
+	}()
+	return page, nil
 }
 
 // openBrowser tries the user's browser. The link has been printed, so a failure costs nothing.
