@@ -4,11 +4,11 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { after, test } from 'node:test';
 import { Contract, JsonRpcProvider, Wallet } from 'ethers';
-import { createWalletClient, erc20Abi, http } from 'viem';
+import { createWalletClient, erc20Abi } from 'viem';
 import { privateKeyToAccount } from 'viem/accounts';
 import { foundry } from 'viem/chains';
 import { ChaintoolError, createClient, type ErrorCode, toAbi, toTransactions } from '../src/index.js';
-import { alice, aliceKey, bob, deployDemo, serve, startAnvil, stopAll } from './harness.js';
+import { alice, aliceKey, bob, deployDemo, serve, startAnvil, stopAll, transport } from './harness.js';
 
 after(stopAll);
 const anvil = await startAnvil();
@@ -65,17 +65,18 @@ test('an abort signal ends a wait with its own reason', async () => {
   await assert.rejects(waiting, (error) => error === reason);
 });
 
-test('a gateway in the way, no server and a bad URL each get their own code', async () => {
+test('a gateway in the way, no answer and a bad URL each get their own code', async (t) => {
   const paths: (string | undefined)[] = [];
   const gateway = createServer((request, response) => {
     paths.push(request.url);
-    response.writeHead(503, { 'retry-after': '7', connection: 'close' }).end('<h1>Service Unavailable</h1>');
+    if (paths.length > 1) request.socket.destroy();
+    else response.writeHead(503, { 'retry-after': '7', connection: 'close' }).end('<h1>Service Unavailable</h1>');
   }).listen(0, '127.0.0.1');
+  t.after(() => gateway.close());
   await once(gateway, 'listening');
   const client = createClient({ url: `http://127.0.0.1:${(gateway.address() as AddressInfo).port}/prefix` });
   const error = await failure(client.listChains(), 'BAD_RESPONSE');
   assert.deepEqual([error.status, error.retryAfter, paths], [503, 7, ['/prefix/v1/list_chains']]);
-  await once(gateway.close(), 'close');
   await failure(client.listChains(), 'UNREACHABLE');
   assert.throws(() => createClient({ url: 'localhost:8080' }), { code: 'INVALID_CONFIG' });
 });
@@ -110,7 +111,7 @@ test('an ABI leaves out functions whose names are unknown', async () => {
 });
 
 const viemWallet = (account: Parameters<typeof createWalletClient>[0]['account'] & {}) =>
-  createWalletClient({ account, chain: foundry, transport: http(anvil.url) });
+  createWalletClient({ account, chain: foundry, transport: transport(anvil.url) });
 type Send = (tx: ReturnType<typeof toTransactions>[number]) => Promise<string>;
 const senders: Record<string, Send> = {
   'viem with a key': (tx) => viemWallet(privateKeyToAccount(aliceKey)).sendTransaction(tx),
@@ -132,7 +133,7 @@ for (const [name, send] of Object.entries(senders)) {
     const held = await balanceOf(bank);
     for (const tx of toTransactions(prepared)) {
       const hash = (await send(tx)) as `0x${string}`;
-      await anvil.client.waitForTransactionReceipt({ hash });
+      await anvil.mined(hash);
       const mined = await anvil.client.getTransaction({ hash });
       assert.deepEqual([mined.input, mined.gas], [tx.data, tx.gas]);
     }

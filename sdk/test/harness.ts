@@ -6,6 +6,7 @@ import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import {
   type Abi,
@@ -16,6 +17,8 @@ import {
   type Hex,
   http,
   publicActions,
+  type TransactionReceipt,
+  TransactionReceiptNotFoundError,
   walletActions,
 } from 'viem';
 import { foundry } from 'viem/chains';
@@ -74,14 +77,23 @@ export async function start(
   });
 }
 
+/** Generous, since only a failing test ever waits this long. */
+export const PATIENCE_MS = 120_000;
+
+/** Asks until there is an answer. */
+export async function eventually<T>(what: string, ask: () => Promise<T | undefined>): Promise<T> {
+  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(20)) {
+    const answer = await ask();
+    if (answer !== undefined) return answer;
+  }
+  throw new Error(`gave up waiting for ${what}`);
+}
+
+/** viem's default would give up on a busy node, and send a transaction again. */
+export const transport = (url: string) => http(url, { timeout: PATIENCE_MS, retryCount: 0 });
+
 const connect = (url: string) =>
-  createTestClient({
-    mode: 'anvil',
-    chain: foundry,
-    account: alice,
-    transport: http(url, { timeout: 120_000 }),
-    pollingInterval: 50,
-  })
+  createTestClient({ mode: 'anvil', chain: foundry, account: alice, transport: transport(url) })
     .extend(publicActions)
     .extend(walletActions);
 
@@ -93,6 +105,8 @@ export interface Artifact {
 export interface Anvil {
   url: string;
   client: ReturnType<typeof connect>;
+  /** Waits for a receipt. viem's own wait looks again only at a new block, and here none may follow. */
+  mined(hash: Hex): Promise<TransactionReceipt>;
   deploy(artifact: Artifact, args?: unknown[]): Promise<Address>;
   /** Sends from Alice, and waits. */
   send(to: Address, abi: Abi, functionName: string, args: unknown[]): Promise<Hex>;
@@ -104,16 +118,24 @@ export async function startAnvil(): Promise<Anvil> {
   const anvil = join(root, 'tools/node_modules/@foundry-rs', `anvil-${platform}`, 'bin/anvil');
   const url = `http://${await start(anvil, ['--port', '0', '--hardfork', 'osaka'], cleanEnv(), /Listening on (\S+)/)}`;
   const client = connect(url);
+  const mined = (hash: Hex): Promise<TransactionReceipt> =>
+    eventually(hash, () =>
+      client.getTransactionReceipt({ hash }).catch((error: unknown) => {
+        if (!(error instanceof TransactionReceiptNotFoundError)) throw error;
+        return undefined;
+      }),
+    );
   return {
     url,
     client,
+    mined,
     async deploy({ abi, bytecode }, args = []) {
       const hash = await client.deployContract({ abi, bytecode, args });
-      return getAddress((await client.waitForTransactionReceipt({ hash })).contractAddress ?? '');
+      return getAddress((await mined(hash)).contractAddress ?? '');
     },
     async send(address, abi, functionName, args) {
       const hash = await client.writeContract({ address, abi, functionName, args });
-      await client.waitForTransactionReceipt({ hash });
+      await mined(hash);
       return hash;
     },
   };

@@ -16,9 +16,11 @@ test('the tarball works in an empty project', async () => {
   const anvil = await startAnvil();
   const [{ token }, url] = await Promise.all([deployDemo(anvil), serve(anvil)]);
   const project = tempFolder();
-  const tarball = (await run(sdk, 'npm', 'pack', '--silent', '--pack-destination', project)).trim();
+  // Nothing may come from a registry, or from what this machine has cached of one.
+  const alone = ['--offline', '--cache', tempFolder(), '--no-update-notifier', '--no-audit', '--no-fund'];
+  const tarball = (await run(sdk, 'npm', 'pack', ...alone, '--silent', '--pack-destination', project)).trim();
   writeFileSync(join(project, 'package.json'), '{"type":"module"}');
-  await run(project, 'npm', 'install', '--offline', '--no-audit', '--no-fund', `./${tarball}`);
+  await run(project, 'npm', 'install', ...alone, `./${tarball}`);
   assert.deepEqual(readdirSync(join(project, 'node_modules')).sort(), ['.package-lock.json', '@chaintool']);
 
   writeFileSync(

@@ -2,17 +2,17 @@ import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { type Browser, type BrowserContextOptions, chromium, type Locator, type Page } from 'playwright-core';
+import { PATIENCE_MS } from '../../sdk/test/harness.js';
 import type { TestWallet } from './wallet.js';
 
-/** Generous, since only a failing test ever waits this long. */
-const TIMEOUT_MS = Number(process.env.BROWSER_TIMEOUT_MS ?? 90_000);
+const TIMEOUT_MS = Number(process.env.BROWSER_TIMEOUT_MS ?? PATIENCE_MS);
 
 export function launch(): Promise<Browser> {
   const onPath = process.env.PATH?.split(delimiter).map((folder) => join(folder, 'chromium'));
   const executablePath = process.env.CHROMIUM || onPath?.find(existsSync);
   if (!executablePath) throw new Error('Put chromium on PATH, or name it in $CHROMIUM.');
   const args = ['--disable-gpu', '--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'];
-  return chromium.launch({ executablePath, args, timeout: 180_000 });
+  return chromium.launch({ executablePath, args, timeout: PATIENCE_MS });
 }
 
 export interface VisitOptions extends BrowserContextOptions {

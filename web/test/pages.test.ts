@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { after, test } from 'node:test';
 import type { Locator, Page } from 'playwright-core';
 import { erc20Abi, stringToHex } from 'viem';
-import { alice, artifact, bob, serve, stopAll, tempFolder } from '../../sdk/test/harness.js';
+import { alice, artifact, bob, eventually, PATIENCE_MS, serve, stopAll, tempFolder } from '../../sdk/test/harness.js';
 import { assertFits, button, card, launch, PHONE, see, visit } from './browser.js';
 import { fixtures, startWorld } from './world.js';
 
@@ -175,7 +175,7 @@ test('markup from a contract stays text on every page, and in link previews', as
     args: [bob, 5n],
     gas: 100_000n,
   });
-  await anvil.client.waitForTransactionReceipt({ hash: failed });
+  await anvil.mined(failed);
   await visit(browser, url, {}, async (page) => {
     for (const [path, text] of [
       [`contract/local/${markup}`, /<script>alert/],
@@ -187,7 +187,12 @@ test('markup from a contract stays text on every page, and in link previews', as
       assert.equal(await page.locator('body :is(img, script, meta)').count(), 0);
     }
   });
-  const preview = async (address: string): Promise<string> => (await fetch(`${url}/contract/local/${address}`)).text();
+  // A server that is slow to resolve a contract gives the generic title.
+  const preview = (address: string): Promise<string> =>
+    eventually('a preview', async () => {
+      const html = await (await fetch(`${url}/contract/local/${address}`)).text();
+      return html.includes('<title>Contract</title>') ? undefined : html;
+    });
   assert.match(await preview(token), /og:title" content="[^"]*DUSD/);
   assert.match(await preview(markup), /og:title" content="[^"]*&lt;img/);
 });
@@ -228,11 +233,9 @@ test('another site cannot frame the app', async (t) => {
   await once(site.listen(0, '127.0.0.1'), 'listening');
   const page = await browser.newPage();
   t.after(() => page.close().then(() => site.close()));
-  const refusal = page.waitForEvent('console', {
-    predicate: (message) => message.text().includes('frame-ancestors'),
-    timeout: 90_000,
-  });
-  await page.goto(`http://127.0.0.1:${(site.address() as AddressInfo).port}`, { timeout: 90_000 });
+  page.setDefaultTimeout(PATIENCE_MS);
+  const refusal = page.waitForEvent('console', (message) => message.text().includes('frame-ancestors'));
+  await page.goto(`http://127.0.0.1:${(site.address() as AddressInfo).port}`);
   await refusal;
   assert.equal(await page.frameLocator('iframe').getByText('Review and sign').count(), 0);
 });

@@ -96,23 +96,29 @@ test('from prepare_tx over MCP, through the link, to the mined transaction and t
   });
 });
 
-test('chaintool open serves a link until it is signed, and a keyed server asks no key for its own', async () => {
+test('chaintool open serves a link until it is signed and the page has heard so', async (t) => {
   const link = await prepare(transfer);
-  const opened = await start(
-    binary,
-    ['open', '--no-browser', '--offline', '--rpc', anvil.url, link.url],
-    cleanEnv(),
-    /(http:\S+\/sign#\S+)/,
-  );
+  const args = ['open', '--no-browser', '--offline', '--rpc', anvil.url, link.url];
+  const url = await start(binary, args, cleanEnv(), /(http:\S+\/sign#\S+)/);
+  // The server goes soon after the block, so that must not come before the page has asked.
+  await anvil.client.setAutomine(false);
+  t.after(() => anvil.client.setAutomine(true));
+  await connected({ ...link, url }, async (page) => {
+    await Promise.all([page.waitForRequest('**/tx_status'), sign(page)]);
+    await anvil.client.mine({ blocks: 1 });
+    await see(page, 'Mined, as reviewed');
+  });
+});
+
+test('a keyed server asks no key for a link of its own', async () => {
+  const wallet = await world.newWallet();
   const apiKey = 'a-key-that-is-long-enough-for-a-test';
   const keyed = createClient({ url: await serve(anvil, [], { CHAINTOOL_API_KEYS: apiKey }), apiKey });
-  const { handoff } = await keyed.prepareTx({ from: link.wallet.address, address: bob, value: '1 ether' });
-  for (const url of [opened, handoff?.url ?? '']) {
-    await connected({ ...link, url }, async (page) => {
-      await sign(page);
-      await see(page, 'Mined, as reviewed');
-    });
-  }
+  const { handoff } = await keyed.prepareTx({ from: wallet.address, address: bob, value: '1 ether' });
+  await connected({ wallet, url: handoff?.url ?? '' }, async (page) => {
+    await sign(page);
+    await see(page, 'Mined, as reviewed');
+  });
 });
 
 test('a refusal sends nothing, and the user can try again', async () => {
@@ -316,7 +322,7 @@ test('an approval whose call then fails can be revoked', async () => {
         functionName: 'transfer',
         args: [bob, 1000_000_000n],
       });
-      await anvil.client.waitForTransactionReceipt({ hash });
+      await anvil.mined(hash);
     }
     return proceed();
   };

@@ -1,8 +1,8 @@
 import type { Page } from 'playwright-core';
-import { type Address, createWalletClient, type Hex, http, parseAbi, toHex } from 'viem';
-import { generatePrivateKey, privateKeyToAccount } from 'viem/accounts';
+import { type Address, createWalletClient, type Hex, keccak256, parseAbi, toHex } from 'viem';
+import { privateKeyToAccount } from 'viem/accounts';
 import { foundry } from 'viem/chains';
-import type { Anvil } from '../../sdk/test/harness.js';
+import { type Anvil, transport } from '../../sdk/test/harness.js';
 
 interface Call {
   to: Address;
@@ -19,9 +19,11 @@ export const walletError = (code: number, message = 'wallet error'): Error =>
 
 const ICON = `data:image/svg+xml,<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 8 8"><rect width="8" height="8" fill="teal"/></svg>`;
 
+let made = 0;
+
 /** A wallet with a key of its own, which really signs for anvil. */
 export class TestWallet {
-  readonly account = privateKeyToAccount(generatePrivateKey());
+  readonly account = privateKeyToAccount(keccak256(toHex(`test wallet ${made++}`)));
   readonly address = this.account.address;
   name = 'Test Wallet';
   accounts: string[] = [this.address];
@@ -35,11 +37,7 @@ export class TestWallet {
   readonly signer;
 
   constructor(private readonly anvil: Anvil) {
-    this.signer = createWalletClient({
-      account: this.account,
-      chain: foundry,
-      transport: http(anvil.url, { timeout: 120_000 }),
-    });
+    this.signer = createWalletClient({ account: this.account, chain: foundry, transport: transport(anvil.url) });
   }
 
   /** The first parameter of each request for a method. */
@@ -91,7 +89,7 @@ export class TestWallet {
       }
       case 'wallet_getCallsStatus': {
         const hash = String(param).replace('batch:', '') as Hex;
-        const { status } = await this.anvil.client.waitForTransactionReceipt({ hash });
+        const { status } = await this.anvil.mined(hash);
         return { status: status === 'success' ? 200 : 500, atomic: true, receipts: [{ transactionHash: hash }] };
       }
       default:
