@@ -97,6 +97,24 @@ func (c *cluster) each(work func(node int) error) error {
 	return errors.Join(errs...)
 }
 
+// documents returns what the nodes hold of some records, by id. The first node is not asked if
+// its documents are given.
+func (c *cluster) documents(ctx context.Context, ids []string, firsts []document) (map[string][]document, error) {
+	byNode := make([][]document, len(c.nodes))
+	byNode[0] = firsts
+	err := c.each(func(i int) (err error) {
+		if byNode[i] == nil {
+			_, err = c.nodes[i].Find(ctx, c.collection, nildb.ByID(ids), len(ids), &byNode[i])
+		}
+		return err
+	})
+	byID := map[string][]document{}
+	for _, d := range slices.Concat(byNode...) {
+		byID[d.ID] = append(byID[d.ID], d)
+	}
+	return byID, err
+}
+
 // derive returns a secret that only the key's holder can compute, for one purpose and subject.
 func (c *cluster) derive(purpose string, subject ...string) []byte {
 	mac := hmac.New(sha256.New, c.key)

@@ -94,9 +94,6 @@ func (h *History) Search(ctx context.Context, q Query) (Found, error) {
 	if h.vault.mirror != nil {
 		found.Incomplete = h.vault.mirror.pull(ctx, h.owner)
 	}
-	if err := db.QueryRowContext(ctx, "SELECT count(*) FROM records WHERE "+where, args...).Scan(&found.Total); err != nil {
-		return found, err
-	}
 	if q.Limit == 0 {
 		q.Limit = -1
 	}
@@ -117,7 +114,14 @@ func (h *History) Search(ctx context.Context, q Query) (Found, error) {
 		}
 		found.Records = append(found.Records, r)
 	}
-	return found, rows.Err()
+	if err := rows.Err(); err != nil {
+		return found, err
+	}
+	// Counting reads every record again, and a first page with room to spare has already seen them all.
+	if found.Total = len(found.Records); q.Offset > 0 || found.Total == q.Limit {
+		err = db.QueryRowContext(ctx, "SELECT count(*) FROM records WHERE "+where, args...).Scan(&found.Total)
+	}
+	return found, err
 }
 
 // Erase removes all records that match q, from the file's free pages and from Nillion's nodes too.
@@ -154,7 +158,7 @@ func (h *History) Erase(ctx context.Context, q Query) (Erased, error) {
 	return erased, err
 }
 
-// Sync sends Nillion's nodes what they lack and reads what this machine lacks, at once.
+// Sync sends Nillion's nodes what they lack or have lost, and reads what this machine lacks, at once.
 // Without Nillion it does nothing.
 func (h *History) Sync(ctx context.Context) error {
 	if h.vault.mirror == nil {
@@ -164,6 +168,9 @@ func (h *History) Sync(ctx context.Context) error {
 		return err
 	}
 	if err := h.vault.mirror.push(ctx); err != nil {
+		return err
+	}
+	if err := h.vault.mirror.repair(ctx, h.owner); err != nil {
 		return err
 	}
 	return h.vault.mirror.pull(ctx, h.owner)

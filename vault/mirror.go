@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/ethereum/go-ethereum/crypto"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/chaintool-go/chaintool/fault"
 	"github.com/chaintool-go/chaintool/internal/store"
@@ -20,11 +21,13 @@ import (
 
 const (
 	// pushBatch records of the largest size fit a node's 16 MiB limit on a request.
-	pushBatch = 50
-	// closeGrace is how long a process that is ending waits for the nodes.
-	closeGrace            = 3 * time.Second
+	pushBatch             = 50
 	firstRetry, lastRetry = time.Second, time.Minute
 )
+
+// closeGrace is how long a process that is ending waits for the nodes, and pullTimeout how long a
+// search does. What was read by then is kept. Tests lengthen both.
+var closeGrace, pullTimeout = 3 * time.Second, 20 * time.Second
 
 // mirror keeps the file and a SecretVault cluster alike.
 type mirror struct {
@@ -32,6 +35,8 @@ type mirror struct {
 	key     *ecdsa.PrivateKey
 	log     *slog.Logger
 	cluster atomic.Pointer[cluster]
+	// pushing admits one push at a time, or a slow write could undo a later erasure.
+	pushing *semaphore.Weighted
 
 	db            *sql.DB
 	added         chan struct{}
@@ -48,7 +53,10 @@ func newMirror(opts Nillion, log *slog.Logger) (*mirror, error) {
 		return nil, fault.New(fault.InvalidConfig, "Set NILLION_SECRET_KEY to 64 hex digits, such as those of `openssl rand -hex 32`, and keep them.",
 			"the Nillion key is missing or is not a secp256k1 key")
 	}
-	m := &mirror{key: key, log: log, added: make(chan struct{}, 1), closing: make(chan struct{}), done: make(chan struct{})}
+	m := &mirror{
+		key: key, log: log, pushing: semaphore.NewWeighted(1),
+		added: make(chan struct{}, 1), closing: make(chan struct{}), done: make(chan struct{}),
+	}
 	for i, node := range opts.Nodes {
 		u, err := url.Parse(strings.TrimSpace(node))
 		if err != nil || u.Host == "" || !private(u) {
@@ -126,6 +134,10 @@ type change struct {
 
 // push sends every record and erasure that some node may lack. Sending one twice is harmless.
 func (m *mirror) push(ctx context.Context) error {
+	if err := m.pushing.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer m.pushing.Release(1)
 	c, err := m.connect(ctx)
 	if err != nil {
 		return err

@@ -169,6 +169,26 @@ func TestAlteredShareIsNotBelieved(t *testing.T) {
 	}
 }
 
+func TestSyncRefillsANodeThatLostItsShares(t *testing.T) {
+	nodes, opts := cluster(t)
+	_, h := open(t, opts)
+	note(t, h, "kept")
+	note(t, h, "erased elsewhere")
+	sync(t, h)
+	other, eraser := open(t, opts)
+	must(eraser.Erase(t.Context(), vault.Query{Words: "erased"}))
+	_ = other.Close()
+
+	for _, node := range nodes {
+		node.Wipe()
+		sync(t, h)
+		_, elsewhere := open(t, opts)
+		if got := notes(t, elsewhere, vault.Query{}); !slices.Equal(got, []string{"kept"}) {
+			t.Errorf("a new machine reads %q", got)
+		}
+	}
+}
+
 func TestErasureOutlastsAnOutage(t *testing.T) {
 	nodes, opts := cluster(t)
 	_, elsewhere := open(t, opts)
@@ -192,6 +212,9 @@ func TestErasureOutlastsAnOutage(t *testing.T) {
 func TestLongHistoryIsReadOnce(t *testing.T) {
 	const count = 1100
 	nodes, opts := cluster(t)
+	for _, node := range nodes {
+		node.SetTick(time.Millisecond)
+	}
 	// It is written before Nillion is configured, so that it is sent in batches.
 	opts.Path = filepath.Join(t.TempDir(), "history.db")
 	_, local := open(t, vault.Options{Path: opts.Path})
@@ -207,9 +230,10 @@ func TestLongHistoryIsReadOnce(t *testing.T) {
 		t.Fatalf("the new machine reads %d records", len(got))
 	}
 	requests := func() int { return nodes[0].Requests() + nodes[1].Requests() + nodes[2].Requests() }
+	sync(t, elsewhere) // which also waits for its background work
 	before := requests()
 	notes(t, elsewhere, vault.Query{Limit: 1})
-	if made := requests() - before; made > 2 {
+	if made := requests() - before; made != 1 {
 		t.Errorf("a second search made %d requests", made)
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/chaintool-go/chaintool/fault"
@@ -14,9 +13,7 @@ import (
 )
 
 const (
-	// pullTimeout bounds how long a search waits for the nodes. What was read by then is kept.
-	pullTimeout = 20 * time.Second
-	glance      = 50
+	glance = 50
 	// stampSlack covers a record that a node stamped before another but stored after it.
 	stampSlack = time.Minute
 )
@@ -33,6 +30,13 @@ type pulling struct {
 	unread            map[string]bool
 }
 
+// cursor is the stamp, in milliseconds, up to which the first node's records have been read, and
+// their number if that was all of them.
+type cursor struct {
+	newest int64
+	total  int
+}
+
 // pull copies the owner's records from the nodes to the file.
 func (m *mirror) pull(ctx context.Context, owner string) error {
 	ctx, cancel := context.WithTimeout(ctx, pullTimeout)
@@ -41,21 +45,23 @@ func (m *mirror) pull(ctx context.Context, owner string) error {
 	if err != nil {
 		return err
 	}
-	var readUpTo int64
-	err = m.db.QueryRowContext(ctx, "SELECT ifnull(max(newest), 0) FROM pulls WHERE collection = ? AND owner = ?",
-		c.collection.ID, []byte(owner)).Scan(&readUpTo)
+	var last cursor
+	err = m.db.QueryRowContext(ctx, "SELECT newest, total FROM pulls WHERE collection = ? AND owner = ?",
+		c.collection.ID, []byte(owner)).Scan(&last.newest, &last.total)
+	if err != nil && !errors.Is(err, sql.ErrNoRows) {
+		return err
+	}
+	p := &pulling{mirror: m, ctx: ctx, cluster: c, owner: owner, newest: time.UnixMilli(last.newest), unread: map[string]bool{}}
+	total, err := p.since(last)
 	if err != nil {
 		return err
 	}
-	p := &pulling{mirror: m, ctx: ctx, cluster: c, owner: owner, newest: time.UnixMilli(readUpTo), unread: map[string]bool{}}
-	if err := p.since(time.UnixMilli(readUpTo).Add(-stampSlack)); err != nil {
-		return err
-	}
+	next := cursor{p.newest.UnixMilli(), total}
 	if len(p.unread) > 0 {
-		p.newest = p.oldestGap
+		next = cursor{newest: p.oldestGap.UnixMilli()}
 	}
-	if p.newest.UnixMilli() != readUpTo {
-		_, err = m.db.ExecContext(ctx, "INSERT OR REPLACE INTO pulls VALUES (?, ?, ?)", c.collection.ID, []byte(owner), p.newest.UnixMilli())
+	if next != last {
+		_, err = m.db.ExecContext(ctx, "INSERT OR REPLACE INTO pulls VALUES (?, ?, ?, ?)", c.collection.ID, []byte(owner), next.newest, next.total)
 	}
 	if err == nil && len(p.unread) > 0 {
 		return fault.New(fault.SourceUnavailable, "Run `chaintool history sync` on the machine that wrote them.",
@@ -64,21 +70,21 @@ func (m *mirror) pull(ctx context.Context, owner string) error {
 	return err
 }
 
-// since reads at least the records stamped after then. Nodes cannot filter by their stamps, but
-// they list the newest first.
-func (p *pulling) since(then time.Time) error {
-	var total int
+// since reads at least the records that last does not cover, and counts all. Nodes cannot filter by
+// their stamps, but they list the newest first.
+func (p *pulling) since(last cursor) (total int, err error) {
+	then := time.UnixMilli(last.newest).Add(-stampSlack)
 	for _, limit := range []int{glance, nildb.MaxPage} {
 		var page []document
-		var err error
 		if page, total, err = p.page(map[string]any{}, limit); err != nil {
-			return err
+			return 0, err
 		}
-		if len(page) >= total || (len(page) > 0 && page[len(page)-1].Created.Before(then)) {
-			return nil
+		unchanged := last == cursor{p.newest.UnixMilli(), total}
+		if unchanged || len(page) >= total || (len(page) > 0 && page[len(page)-1].Created.Before(then)) {
+			return total, nil
 		}
 	}
-	return p.slotRange(0, slots, total)
+	return total, p.slotRange(0, slots, total)
 }
 
 // slotRange reads the records, about count of them, in a range of slots. Paging by offset could
@@ -139,21 +145,9 @@ func (p *pulling) fetch(firsts []document) error {
 	for i, d := range firsts {
 		ids[i] = d.ID
 	}
-	byNode := make([][]document, len(c.nodes))
-	err := c.each(func(i int) (err error) {
-		if i == 0 {
-			byNode[0] = firsts
-			return nil
-		}
-		_, err = c.nodes[i].Find(p.ctx, c.collection, nildb.ByID(ids), len(ids), &byNode[i])
-		return err
-	})
+	byID, err := c.documents(p.ctx, ids, firsts)
 	if err != nil {
 		return err
-	}
-	byID := map[string][]document{}
-	for _, d := range slices.Concat(byNode...) {
-		byID[d.ID] = append(byID[d.ID], d)
 	}
 	return store.Transact(p.ctx, p.db, func(tx *sql.Tx) error {
 		for _, first := range firsts {

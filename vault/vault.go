@@ -44,18 +44,15 @@ type Nillion struct {
 
 // A row whose body is NULL was erased: it stays, so that no copy brings the record back.
 // copied_to is the collection whose every node has the row's present state.
+// subject is the link, or else the hash, by which a later outcome finds the record.
 const schema = `
 CREATE TABLE records (
 	id TEXT PRIMARY KEY, owner BLOB NOT NULL, time INTEGER NOT NULL, copied_to TEXT NOT NULL,
-	tool TEXT, tool_index INTEGER, contract TEXT, words TEXT, body TEXT);
-CREATE INDEX records_by_time ON records (owner, time);
+	tool TEXT, tool_index INTEGER, contract TEXT, words TEXT, body TEXT, subject TEXT);
+CREATE INDEX records_by_time ON records (owner, time, contract, tool_index, tool) WHERE body IS NOT NULL;
 CREATE INDEX records_to_copy ON records (copied_to);
-CREATE TABLE pulls (collection TEXT, owner BLOB, newest INTEGER NOT NULL, PRIMARY KEY (collection, owner))`
-
-// subject is the link, or else the hash, by which a later outcome finds the record.
-const subjects = `
-ALTER TABLE records ADD COLUMN subject TEXT;
-CREATE INDEX records_by_subject ON records (subject) WHERE subject IS NOT NULL`
+CREATE INDEX records_by_subject ON records (subject) WHERE subject IS NOT NULL;
+CREATE TABLE pulls (collection TEXT, owner BLOB, newest INTEGER NOT NULL, total INTEGER NOT NULL, PRIMARY KEY (collection, owner))`
 
 // Vault holds the histories of one file. It is safe for concurrent use, by many processes too.
 type Vault struct {
@@ -122,7 +119,7 @@ func (v *Vault) open() (*sql.DB, error) {
 		return nil, fault.New(fault.Canceled, "Start chaintool again.", "the history is closed")
 	}
 	if v.db == nil {
-		db, err := store.OpenDB(v.opts.Path, []string{schema, subjects})
+		db, err := store.OpenDB(v.opts.Path, []string{schema})
 		if err != nil {
 			return nil, err
 		}

@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/chaintool-go/chaintool/action"
 	"github.com/chaintool-go/chaintool/evm/abi"
@@ -119,8 +118,8 @@ func page(found vault.Found, q vault.Query) *RecallOutput {
 	}
 	// A note keeps its line breaks; other hidden characters are escaped.
 	show := func(s string) string {
-		if utf8.RuneCountInString(s) > length {
-			s, anyCut = string([]rune(s)[:length])+"…", true
+		if kept := fmt.Sprintf("%.*s", length, s); kept != s {
+			s, anyCut = kept+"…", true
 		}
 		lines := strings.Split(s, "\n")
 		for i, line := range lines {

@@ -6,14 +6,9 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
-	"net/http"
-	"net/http/httptest"
-	"net/http/httputil"
 	"net/url"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -126,33 +121,16 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// A real node refuses to create a collection again a moment before that collection takes data.
-func TestFirstUsesAtOnce(t *testing.T) {
-	forward := httputil.NewSingleHostReverseProxy(must(url.Parse(nildbtest.Start(t).URL)))
-	var creations atomic.Int32
-	var ready atomic.Bool
-	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch {
-		case r.URL.Path == "/v1/data/find" && !ready.Load():
-			w.WriteHeader(http.StatusNotFound)
-		case r.URL.Path == "/v1/collections" && creations.Add(1) == 1:
-			time.Sleep(200 * time.Millisecond)
-			ready.Store(true)
-			fallthrough
-		default:
-			forward.ServeHTTP(w, r)
-		}
-	}))
-	defer front.Close()
-	node := must(Dial(t.Context(), must(url.Parse(front.URL)), must(crypto.GenerateKey())))
+func TestWaitsForACollectionThatIsBeingCreated(t *testing.T) {
+	fake := nildbtest.Start(t)
+	fake.CreateSlowly(2)
+	node := must(Dial(t.Context(), must(url.Parse(fake.URL)), must(crypto.GenerateKey())))
 	collection := Collection{ID: "0ba74351-5600-4266-a459-2164a011ff51", Name: "test", Schema: json.RawMessage(`{"type":"array"}`)}
-	var wg sync.WaitGroup
-	for range 2 {
-		wg.Go(func() {
-			if _, err := node.Find(t.Context(), collection, map[string]any{}, 1, new([]any)); err != nil {
-				t.Error(err)
-			}
-		})
+	if _, err := node.Find(t.Context(), collection, map[string]any{}, 1, new([]any)); err != nil {
+		t.Error(err)
 	}
-	wg.Wait()
+	err := node.Create(t.Context(), collection, []any{map[string]string{"_id": "a-secret"}})
+	if err == nil || !strings.Contains(err.Error(), "400 DataValidationError") || strings.Contains(err.Error(), "a-secret") {
+		t.Errorf("a record that the node refuses: %v", err)
+	}
 }

@@ -13,9 +13,10 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/ethereum/go-ethereum/common"
@@ -30,7 +31,9 @@ const MaxPage = 1000
 const (
 	requestTimeout = 15 * time.Second
 	maxReplyBytes  = 128 << 20
-	outageAdvice   = "Check vault.nillion.nodes, or wait for the node: the history is safe on this machine."
+	// The pause between tries at a collection that is still being created doubles from one to the other.
+	firstPause, lastPause = 50 * time.Millisecond, 2 * time.Second
+	outageAdvice          = "Check vault.nillion.nodes, or wait for the node: the history is safe on this machine."
 )
 
 // Collection is a standard collection, which a node is told of when it turns out not to have it.
@@ -49,8 +52,6 @@ type Node struct {
 	url  *url.URL
 	key  *ecdsa.PrivateKey
 	http *http.Client
-	// settingUp is held while the node is told of a collection, which it lists before it can use it.
-	settingUp sync.Mutex
 }
 
 // Dial asks the node at base who it is. key is the builder's.
@@ -110,12 +111,10 @@ func ByID(ids []string) map[string]any {
 
 // data posts to a data route, where 404 means that the builder or the collection is new to the node.
 func (n *Node) data(ctx context.Context, c Collection, path, command string, body any) reply {
-	first := n.request(ctx, http.MethodPost, path, command, body)
+	first := n.post(ctx, path, command, body)
 	if first.status != http.StatusNotFound {
 		return first
 	}
-	n.settingUp.Lock()
-	defer n.settingUp.Unlock()
 	builder := map[string]string{"did": DID(crypto.CompressPubkey(&n.key.PublicKey)), "name": "chaintool"}
 	registered := n.request(ctx, http.MethodPost, "/v1/builders/register", "builders/create", builder)
 	created := n.request(ctx, http.MethodPost, "/v1/collections", "collections/create", struct {
@@ -125,7 +124,7 @@ func (n *Node) data(ctx context.Context, c Collection, path, command string, bod
 
 	// Either step is refused if it was done before, perhaps just now by another process.
 	// So their failures matter only if the route still fails.
-	second := n.request(ctx, http.MethodPost, path, command, body)
+	second := n.post(ctx, path, command, body)
 	switch {
 	case second.status != http.StatusNotFound:
 		return second
@@ -133,6 +132,21 @@ func (n *Node) data(ctx context.Context, c Collection, path, command string, bod
 		return reply{err: errors.Join(registered.decode(nil), created.refusal())}
 	default:
 		return reply{err: errors.Join(created.decode(nil), second.refusal())}
+	}
+}
+
+// post waits for a collection that another request is creating: a node lists it before it can use it.
+func (n *Node) post(ctx context.Context, path, command string, body any) reply {
+	for pause := firstPause; ; pause *= 2 {
+		r := n.request(ctx, http.MethodPost, path, command, body)
+		if r.status != http.StatusBadRequest || r.kind() != "CollectionNotFoundError" || pause > lastPause {
+			return r
+		}
+		select {
+		case <-ctx.Done():
+			return r
+		case <-time.After(pause):
+		}
 	}
 }
 
@@ -192,14 +206,28 @@ func (r reply) decode(out any) error {
 	return nil
 }
 
-// refusal leaves out the reply's body, which can echo shares.
+var errorKind = regexp.MustCompile(`^[A-Za-z]{1,40}Error$`)
+
+// kind is the node's name for its error, if it gives one.
+func (r reply) kind() string {
+	var body struct{ Errors []string }
+	if json.Unmarshal(r.body, &body) != nil || len(body.Errors) == 0 {
+		return ""
+	}
+	return errorKind.FindString(body.Errors[0])
+}
+
+// refusal leaves out the rest of the reply's body, which can echo shares.
 func (r reply) refusal() error {
 	next := outageAdvice
 	switch r.status {
 	case http.StatusUnauthorized:
 		next = "Check this machine's clock, and that the node accepts self-signed NUC tokens."
 	case http.StatusPaymentRequired:
-		next = "Add credit for this builder, or erase some history."
+		next = "Add credit for this builder. A node that wants a nilauth subscription answers so too, and is not supported."
+	case http.StatusTooManyRequests:
+		next = "Try again in a minute: the history is safe on this machine."
 	}
-	return fault.New(fault.SourceUnavailable, next, "the nilDB node %s answered %s with status %d", r.host, r.path, r.status)
+	return fault.New(fault.SourceUnavailable, next, "the nilDB node %s answered %s with status %s", r.host, r.path,
+		strings.TrimSpace(strconv.Itoa(r.status)+" "+r.kind()))
 }

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"encoding/hex"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"math/rand/v2"
 	"net/http"
@@ -17,8 +18,9 @@ import (
 
 	"github.com/ethereum/go-ethereum/crypto"
 	"github.com/google/jsonschema-go/jsonschema"
-	"github.com/google/uuid"
 )
+
+const maxBodyBytes = 16 << 20
 
 // Document is a stored record.
 type Document = map[string]any
@@ -32,8 +34,10 @@ type Node struct {
 	mu          sync.Mutex
 	failure     int
 	loseReplies bool
+	unready     int
 	requests    int
 	clock       time.Time
+	tick        time.Duration
 	builders    map[string]bool
 	collections map[string]*collection
 }
@@ -64,7 +68,7 @@ func Start(t testing.TB) *Node {
 		t.Fatal(err)
 	}
 	n := &Node{
-		publicKey: crypto.CompressPubkey(&key.PublicKey), clock: time.Now(),
+		publicKey: crypto.CompressPubkey(&key.PublicKey), clock: time.Now(), tick: 10 * time.Minute,
 		builders: map[string]bool{}, collections: map[string]*collection{},
 	}
 	mux := http.NewServeMux()
@@ -114,6 +118,29 @@ func (n *Node) LoseReplies(lose bool) {
 	n.loseReplies = lose
 }
 
+// CreateSlowly has the next requests for a collection find it listed but not yet usable, as they do
+// on a real node while another request creates it.
+func (n *Node) CreateSlowly(requests int) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.unready = requests
+}
+
+// SetTick sets the time between the stamps of two batches. The default lets a short test span hours.
+func (n *Node) SetTick(tick time.Duration) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.tick = tick
+}
+
+// Wipe forgets every builder and collection.
+func (n *Node) Wipe() {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	clear(n.builders)
+	clear(n.collections)
+}
+
 // Requests counts the requests so far.
 func (n *Node) Requests() int {
 	n.mu.Lock()
@@ -130,19 +157,25 @@ func (n *Node) Inspect(visit func(collection string, documents map[string]Docume
 	}
 }
 
+// route reads the body before it looks at the token, as the real server does.
 func (n *Node) route(command string, handle func(request) (int, any)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		builder, status := n.authorize(r.Header.Get("Authorization"), "/nil/db/"+command)
-		if status == http.StatusOK && command != "builders/create" && !n.builders[builder] {
+		if r.ContentLength > maxBodyBytes {
+			respond(w, http.StatusRequestEntityTooLarge, "Payload Too Large")
+			return
+		}
+		var body request
+		if r.Header.Get("Content-Type") != "application/json" || json.NewDecoder(r.Body).Decode(&body) != nil {
+			respond(w, http.StatusBadRequest, malformed(nil))
+			return
+		}
+		var status int
+		body.builder, status = n.authorize(r.Header.Get("Authorization"), "/nil/db/"+command)
+		if status == http.StatusOK && command != "builders/create" && !n.builders[body.builder] {
 			status = http.StatusNotFound
 		}
 		if status != http.StatusOK {
 			respond(w, status, http.StatusText(status))
-			return
-		}
-		body := request{builder: builder}
-		if r.Header.Get("Content-Type") != "application/json" || json.NewDecoder(http.MaxBytesReader(w, r.Body, 16<<20)).Decode(&body) != nil {
-			respond(w, http.StatusBadRequest, malformed(nil))
 			return
 		}
 		status, reply := handle(body)
@@ -196,8 +229,18 @@ func knownKeywords(s *jsonschema.Schema) bool {
 func (n *Node) inCollection(handle func(*collection, request) (int, any)) func(request) (int, any) {
 	return func(r request) (int, any) {
 		c := n.collections[r.Collection]
-		if c == nil || c.builder != r.builder {
+		switch {
+		case !wellFormed(r.Collection):
+			return http.StatusBadRequest, malformed(r)
+		case !coercible(r.Filter):
+			return http.StatusBadRequest, failure("DataValidationError")
+		case c == nil:
 			return http.StatusNotFound, failure("DocumentNotFoundError")
+		case c.builder != r.builder:
+			return http.StatusNotFound, failure("ResourceAccessDeniedError")
+		case n.unready > 0:
+			n.unready--
+			return http.StatusBadRequest, failure("CollectionNotFoundError", "db: data, collection: "+r.Collection)
 		}
 		return handle(c, r)
 	}
@@ -207,12 +250,11 @@ func (n *Node) create(c *collection, r request) (int, any) {
 	if len(r.Data) == 0 {
 		return http.StatusBadRequest, malformed(r)
 	}
-	badID := func(d Document) bool { id, _ := d["_id"].(string); return !wellFormed(id) }
+	badID := func(d Document) bool { return malformedID(d["_id"]) }
 	if c.schema.Validate(r.Data) != nil || slices.ContainsFunc(r.Data, badID) {
-		return http.StatusBadRequest, failure("DataValidationError")
+		return http.StatusBadRequest, failure("DataValidationError", fmt.Sprint(r.Data))
 	}
-	// A batch shares one stamp. The clock runs fast, so that a short test spans hours.
-	n.clock = n.clock.Add(10 * time.Minute)
+	n.clock = n.clock.Add(n.tick) // a batch shares one stamp
 	stamp := n.clock.UTC().Format("2006-01-02T15:04:05.000Z")
 	created, duplicates := []string{}, []Document{}
 	for _, d := range r.Data {
@@ -235,7 +277,7 @@ func (n *Node) create(c *collection, r request) (int, any) {
 
 func find(c *collection, r request) (int, any) {
 	limit := cmp.Or(r.Pagination.Limit, 1000)
-	if r.Filter == nil || r.Filter["_created"] != nil || limit < 1 || limit > 1000 {
+	if r.Filter == nil || r.Pagination.Offset < 0 || limit < 1 || limit > 1000 {
 		return http.StatusBadRequest, malformed(r)
 	}
 	found := slices.DeleteFunc(slices.Collect(maps.Values(c.documents)), func(d Document) bool { return !matches(d, r.Filter) })
@@ -252,35 +294,6 @@ func remove(c *collection, r request) (int, any) {
 	before := len(c.documents)
 	maps.DeleteFunc(c.documents, func(_ string, d Document) bool { return matches(d, r.Filter) })
 	return http.StatusOK, Document{"data": Document{"acknowledged": true, "deletedCount": before - len(c.documents)}}
-}
-
-// matches knows equality, $in, $gte and $lt.
-func matches(d Document, filter map[string]any) bool {
-	coerce, _ := filter["$coerce"].(map[string]any)
-	for field, want := range filter {
-		operators, isObject := want.(map[string]any)
-		if field == "$coerce" {
-			continue
-		}
-		if !isObject && d[field] != want {
-			return false
-		}
-		for operator, operand := range operators {
-			number, _ := d[field].(float64)
-			bound, _ := operand.(float64)
-			list, _ := operand.([]any)
-			listed := slices.Contains(list, d[field]) && (field != "_id" || coerce["_id.$in"] == "uuid")
-			if holds := (operator == "$in" && listed) || (operator == "$gte" && number >= bound) || (operator == "$lt" && number < bound); !holds {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-func wellFormed(id string) bool {
-	parsed, err := uuid.Parse(id)
-	return err == nil && len(id) == 36 && parsed.Variant() == uuid.RFC4122 && parsed.Version() >= 1 && parsed.Version() <= 8
 }
 
 func failure(errors ...string) Document { return Document{"ts": time.Now(), "errors": errors} }
