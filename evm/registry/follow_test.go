@@ -160,7 +160,7 @@ func TestIndexesOnceThenFollows(t *testing.T) {
 			costs("no change", 300, 5) // one is the chain id, which rides with every read of the head
 			deployed.Register(alice, registrytest.Named("late", alice))
 			client = open(t, proxy.URL, cache, deployed.Address)
-			costs("a new process, and one more tool", 301, 15)
+			costs("a new process, and one more tool", 301, 16)
 
 			node.Call(t, nil, "evm_revert", beforeTheRest)
 			deployed.RegisterAll(entries[:250])
@@ -215,7 +215,7 @@ func TestChosenRegistrants(t *testing.T) {
 }
 
 func TestOddEntriesHarmNoOther(t *testing.T) {
-	// The node's cap on a call is less than one page of these entries needs, and than the huge one does.
+	// The node's cap on a call is less than one page of these entries needs, and than a huge one does.
 	node := testchain.Anvil(t)
 	for kind, deploy := range kinds {
 		node.Call(t, nil, "evm_setBlockGasLimit", "0x1c9c380")
@@ -223,13 +223,14 @@ func TestOddEntriesHarmNoOther(t *testing.T) {
 		odd, huge := registrytest.Named("\xff\xfe", alice), registrytest.Named("huge", alice)
 		odd.Categories, odd.ABITypes = []string{"DeFi", "defi", "defi", "\x01\xff", ""}, []string{"fffffffff"}
 		huge.Desc = strings.Repeat("x", 20_000)
-		for _, e := range []registrytest.Entry{odd, huge, registrytest.Named("plain", alice)} {
+		// The huge ones fill the first batch that the original is read in.
+		for _, e := range append(slices.Repeat([]registrytest.Entry{huge}, 8), odd, registrytest.Named("plain", alice)) {
 			deployed.Register(alice, e)
 		}
 		node.Call(t, nil, "evm_setBlockGasLimit", "0xf4240")
 		node.Call(t, nil, "evm_mine")
 		view := must(open(t, node.URL, store.Memory(), deployed.Address).Fresh(t.Context()))
-		if got := names(view.Tools(nil)); !slices.Equal(got, []string{odd.Name, "plain"}) || view.Counts().Unreadable != 1 {
+		if got := names(view.Tools(nil)); !slices.Equal(got, []string{odd.Name, "plain"}) || view.Counts().Unreadable != 8 {
 			t.Errorf("%s: tools %q, %+v", kind, got, view.Counts())
 		}
 		categories, counts := view.Categories()

@@ -2,6 +2,7 @@ package registry
 
 import (
 	"context"
+	"math"
 	"math/big"
 	"slices"
 
@@ -73,10 +74,12 @@ func (r *Registry) followOriginal(ctx context.Context, old *index, head chain.He
 func (r *Registry) readTools(ctx context.Context, head chain.Header, tools []*Tool) ([]*Tool, error) {
 	block := checkpoint{Number: head.Number, Hash: head.Hash}
 	for size := firstToolBatch; len(tools) < MaxChanges; size = min(4*size, lastToolBatch) {
-		requests := make([]chain.Request, size, size+1)
+		requests := make([]chain.Request, size, size+2)
 		for i := range requests {
 			requests[i] = r.call(chain.AtNumber(head.Number), getTool(), uint64(len(tools)+i))
 		}
+		// The last possible index tells a registry whose next entries are all too large from another contract.
+		requests = append(requests, r.call(chain.AtNumber(head.Number), getTool(), math.MaxUint64))
 		requests = append(requests, checkpointRequests([]checkpoint{block}, 1)...)
 		if err := r.Client.Batch(ctx, requests); err != nil {
 			return tools, err
@@ -84,14 +87,18 @@ func (r *Registry) readTools(ctx context.Context, head chain.Header, tools []*To
 		if !block.stands(last(requests)) {
 			return tools, errMoved
 		}
+		if beyond := requests[size].Err; beyond != nil && !contractFailed(beyond) {
+			return tools, beyond
+		} else if !isOutOfBounds(beyond) {
+			return tools, r.notARegistry()
+		}
 		var batch []*Tool
-		readable := false
 		for _, request := range requests[:size] {
 			index := uint64(len(tools) + len(batch))
 			values, err := returned(request, getTool())
 			switch {
 			case err == nil:
-				batch, readable = append(batch, decodeTool(index, values[0])), true
+				batch = append(batch, decodeTool(index, values[0]))
 			case isOutOfBounds(err):
 				r.read.Add(int64(len(batch)))
 				return append(tools, batch...), nil
@@ -100,9 +107,6 @@ func (r *Registry) readTools(ctx context.Context, head chain.Header, tools []*To
 			default:
 				return tools, err
 			}
-		}
-		if !readable {
-			return tools, r.notARegistry()
 		}
 		tools = append(tools, batch...)
 		r.read.Add(int64(size))

@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"bytes"
 	"cmp"
 	"math"
 	"slices"
@@ -16,12 +17,34 @@ import (
 const MaxQueryWords = 32
 
 // maxFieldBytes is how much of a field is searched, so that a long entry neither slows nor wins every search.
+// It also keeps a word's place within 16 bits.
 const maxFieldBytes = 2000
 
-// fields holds a tool's words, each between spaces: of its name, categories, functions and description.
-type fields [4]string
+// minStem is the length from which a query's word also finds longer ones.
+const minStem = 3
 
-var fieldWeights = [len(fields{})]float64{4, 3, 2, 1.5}
+// fieldWeights are those of a tool's name, categories, functions and description.
+var fieldWeights = [...]float64{4, 3, 2, 1.5}
+
+// fields holds a tool's words, so that a search need not read its text.
+type fields struct {
+	// text has a space after each word.
+	text string
+	// tags has a byte for each of words: the [tag] of its beginning.
+	tags  []byte
+	words []word
+}
+
+// word says where in the text a word starts, and which field it is of.
+type word struct{ at, field uint16 }
+
+// tag hashes as much of a word, with its space, as the shortest stem that can match it.
+func tag(s string) (hash byte) {
+	for i := range min(len(s), minStem) {
+		hash = hash*31 + s[i]
+	}
+	return hash
+}
 
 func fieldsOf(t *Tool) fields {
 	var functions strings.Builder
@@ -30,15 +53,26 @@ func fieldsOf(t *Tool) fields {
 		functions.WriteString(name)
 		functions.WriteByte(' ')
 	}
-	return fields{spaced(t.Name), spaced(strings.Join(t.categoryNames, " ")), spaced(functions.String()), spaced(t.Desc)}
+	texts := []string{spaced(t.Name), spaced(strings.Join(t.categoryNames, " ")), spaced(functions.String()), spaced(t.Desc)}
+	f := fields{text: strings.Join(texts, "")}
+	count, at := strings.Count(f.text, " "), 0
+	f.tags, f.words = make([]byte, 0, count), make([]word, 0, count)
+	for field, text := range texts {
+		for spelt := range strings.SplitAfterSeq(text, " ") {
+			if spelt != "" {
+				f.tags, f.words = append(f.tags, tag(spelt)), append(f.words, word{uint16(at), uint16(field)})
+			}
+			at += len(spelt)
+		}
+	}
+	return f
 }
 
-// spaced lower-cases the words of s and puts a space around each. A word in camel case is there
+// spaced lower-cases the words of s and puts a space after each. A word in camel case is there
 // both whole and in parts, and each Han character is a word.
 func spaced(s string) string {
 	var b strings.Builder
-	b.Grow(min(len(s), maxFieldBytes) + 2)
-	b.WriteByte(' ')
+	b.Grow(min(len(s), maxFieldBytes) + 1)
 	for word := range strings.FieldsFuncSeq(s[:min(len(s), maxFieldBytes)], separates) {
 		start, previous := 0, rune(0)
 		for i, r := range word {
@@ -93,7 +127,7 @@ func (v *View) Search(query string, categories []string) ([]*Tool, error) {
 			scores[i] += rarity * match
 		}
 	}
-	var order []int
+	order := make([]int, 0, len(tools))
 	for i, score := range scores {
 		if score > 0 {
 			order = append(order, i)
@@ -107,37 +141,35 @@ func (v *View) Search(query string, categories []string) ([]*Tool, error) {
 	return found, nil
 }
 
-// term is a word of a query. A text that has the whole word also has the stem at a word's start.
-type term struct{ stem, whole string }
+// term is a word of a query: whole, with its space, and the stem that other words may start with.
+type term struct {
+	stem, whole string
+	tag         byte
+}
 
 func newTerm(word string) term {
-	switch {
-	case len(word) < 3:
-		return term{word + " ", " " + word + " "}
-	case len(word) > 3:
-		return term{strings.TrimSuffix(word, "s"), " " + word + " "}
-	default:
-		return term{word, " " + word + " "}
+	t := term{stem: word, whole: word + " ", tag: tag(word + " ")}
+	if len(word) < minStem {
+		t.stem = t.whole
+	} else if len(word) > minStem {
+		t.stem = strings.TrimSuffix(word, "s")
 	}
+	return t
 }
 
 // match returns the weight of the best field that has the term, less for a word that only starts with it.
-func (t term) match(words *fields) float64 {
-	for i, field := range words {
-		// Looking for the stem alone is several times faster than with its space, the commonest byte.
-		for from := 0; ; from++ {
-			at := strings.Index(field[from:], t.stem)
-			if at < 0 {
-				break
-			}
-			if from += at; field[from-1] != ' ' {
-				continue
-			}
-			if strings.Contains(field[from-1:], t.whole) {
-				return fieldWeights[i]
-			}
-			return 0.7 * fieldWeights[i]
+func (t *term) match(f *fields) (best float64) {
+	for i := 0; ; i++ {
+		skip := bytes.IndexByte(f.tags[i:], t.tag)
+		if skip < 0 {
+			return best
+		}
+		i += skip
+		rest, weight := f.text[f.words[i].at:], fieldWeights[f.words[i].field]
+		if strings.HasPrefix(rest, t.whole) {
+			return max(best, weight) // later fields weigh less
+		} else if strings.HasPrefix(rest, t.stem) {
+			best = max(best, 0.7*weight)
 		}
 	}
-	return 0
 }

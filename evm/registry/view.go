@@ -83,7 +83,7 @@ func (v *View) Tools(categories []string) []*Tool {
 		}
 	}
 	isWanted := func(category string) bool { return wanted[category] }
-	var tools []*Tool
+	tools := make([]*Tool, 0, len(v.index.Tools))
 	for _, t := range v.index.Tools {
 		if !t.Unreadable && !t.Retired && v.admits(t) && (len(wanted) == 0 || slices.ContainsFunc(t.categoryNames, isWanted)) {
 			tools = append(tools, t)
