@@ -1,7 +1,9 @@
 package resolve
 
 import (
+	"bytes"
 	"context"
+	"encoding/gob"
 	"slices"
 	"strings"
 	"sync"
@@ -39,21 +41,33 @@ func (r *Resolver) recover(hash common.Hash, code []byte) *recovery {
 	return analyse()
 }
 
+// analysis is a recovery as it is stored. It is in gob, since JSON would alter a revert string that is not UTF-8.
+type analysis struct {
+	Result *bytecode.Result
+	Named  abi.ABI
+}
+
 func (r *Resolver) analyse(hash common.Hash, code []byte) *recovery {
-	result, err := bytecode.Analyze(code)
-	if err != nil {
-		result = &bytecode.Result{}
-	}
-	return &recovery{Result: result, code: code, refusal: err, entries: sync.OnceValue(func() []Entry {
-		// The search for missing names takes many times as long as the analysis, so its outcome is kept.
-		var named abi.ABI
-		ctx, key := context.Background(), cacheKey("recovered", bytecode.Version, thisBuild(), hash)
-		if !r.cache.load(ctx, key, &named) || len(named) == 0 {
-			named = signatures.Name(result)
-			r.cache.save(ctx, key, named, keepLong)
+	ctx, key := context.Background(), cacheKey("analysis", bytecode.Version, thisBuild(), hash)
+	var a analysis
+	var refusal error
+	data, stored, _ := r.cache.store.Get(ctx, key)
+	if stored = stored && gob.NewDecoder(bytes.NewReader(data)).Decode(&a) == nil && a.Result != nil; !stored {
+		if a.Result, refusal = bytecode.Analyze(code); refusal != nil {
+			a.Result = &bytecode.Result{}
 		}
-		entries := make([]Entry, len(named))
-		for i, e := range named {
+	}
+	return &recovery{Result: a.Result, code: code, refusal: refusal, entries: sync.OnceValue(func() []Entry {
+		// The search for names takes longer than the analysis, so it waits until they are wanted.
+		if !stored {
+			a.Named = signatures.Name(a.Result)
+			var record bytes.Buffer
+			if refusal == nil && gob.NewEncoder(&record).Encode(a) == nil {
+				_ = r.cache.store.Set(ctx, key, record.Bytes(), keepLong)
+			}
+		}
+		entries := make([]Entry, len(a.Named))
+		for i, e := range a.Named {
 			entries[i] = Entry{Entry: e, Confidence: Named, Source: SourceBytecode, Guessed: true}
 			if isUnnamed(e) {
 				entries[i].Confidence = Inferred
