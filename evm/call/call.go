@@ -58,19 +58,19 @@ func (b *Builder) Build(ctx context.Context, client *chain.Client, spec Spec, bl
 	return b.newSession(ctx, client, block).build(spec)
 }
 
-// Encode is [Builder.Build] at the latest block for calldata alone. A contract in heavy demand is
-// not read for every call: see [resolve.Resolver.Recent].
+// Encode is [Builder.Build] at the latest block for calldata alone. Of a contract in heavy demand it
+// asks the node less: see [resolve.Resolver.Routed].
 func (b *Builder) Encode(ctx context.Context, client *chain.Client, spec Spec) (*Call, error) {
 	if err := spec.needsFunction(); err != nil {
 		return nil, err
 	}
-	return b.newSession(ctx, client, chain.BlockRef{}).buildRecent(spec)
+	return b.newSession(ctx, client, chain.BlockRef{}).buildRouted(spec)
 }
 
-func (s *session) buildRecent(spec Spec) (*Call, error) {
-	c, err := s.with(recent).build(spec)
-	if (fault.Is(err, fault.UnknownFunction) || fault.Is(err, fault.InvalidInput)) && s.block.IsLatest() {
-		return s.with(fresh).build(spec) // an upgrade may just have added or changed the function
+func (s *session) buildRouted(spec Spec) (*Call, error) {
+	c, err := s.with(routed).build(spec)
+	if fault.Is(err, fault.InvalidInput) && s.block.IsLatest() {
+		return s.with(fresh).build(spec) // the token may just have been given its symbol and decimals
 	}
 	return c, err
 }

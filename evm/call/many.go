@@ -35,7 +35,7 @@ func (b *Builder) ReadMany(ctx context.Context, client *chain.Client, specs []Sp
 		return nil, opts.Block, fault.New(fault.LimitExceeded, "Split the batch, and give each part the same block.",
 			"%d reads are given, and the limit is %d", len(specs), MaxReads)
 	}
-	s := b.newSession(ctx, client, opts.Block).with(recent)
+	s := b.newSession(ctx, client, opts.Block).with(routed)
 	s.reading = true
 	from, conversions, err := s.caller(opts.From)
 	if err != nil {

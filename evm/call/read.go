@@ -38,7 +38,7 @@ type Reading struct {
 func (b *Builder) Read(ctx context.Context, client *chain.Client, spec Spec, opts ReadOptions) (*Reading, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	s := b.newSession(ctx, client, opts.Block).with(recent)
+	s := b.newSession(ctx, client, opts.Block).with(routed)
 	s.reading = true
 	from, conversions, err := s.caller(opts.From)
 	if err != nil {
@@ -103,7 +103,7 @@ func (s *session) caller(input string) (common.Address, []abi.Conversion, error)
 
 // buildRead takes the return types that a signature leaves out from the contract's ABI.
 func (s *session) buildRead(spec Spec) (*Call, error) {
-	c, err := s.buildRecent(spec)
+	c, err := s.buildRouted(spec)
 	if err != nil || c.Function.Source != SourceSignature || c.Function.Outputs != nil {
 		return c, err
 	}

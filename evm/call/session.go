@@ -16,7 +16,8 @@ type freshness int
 
 const (
 	fresh freshness = iota
-	recent
+	// routed is as fresh in all that an upgrade changes: see [resolve.Resolver.Routed].
+	routed
 	// recalled makes no request for a contract, and serves only to guess at a call.
 	recalled
 )
@@ -79,10 +80,8 @@ func (s *session) contract(address common.Address) (*resolve.Contract, error) {
 				return c, nil
 			}
 			return nil, errNotRecalled
-		case s.freshness == recent && s.block.IsLatest() && s.reading:
+		case s.freshness == routed && s.block.IsLatest():
 			return s.resolver.Routed(s.ctx, s.client, address)
-		case s.freshness == recent && s.block.IsLatest():
-			return s.resolver.Recent(s.ctx, s.client, address)
 		default:
 			return s.resolver.Interface(s.ctx, s.client, address, s.block)
 		}

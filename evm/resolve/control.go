@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/common/hexutil"
 )
 
 // readControl finds who owns the contract and who can change each hop's target.
@@ -30,6 +31,9 @@ func (s *survey) guessControl() {
 		if !reserved(address) {
 			s.guesses = append(s.guesses, callOf(address, selOwner[:]))
 		}
+	}
+	for _, address := range s.unseen {
+		s.guesses = append(s.guesses, question{Method: ownerBehind, To: address, Input: hexutil.Encode(selOwner[:])})
 	}
 	if getterKind(s.layers[0].code) == KindCompound {
 		s.guesses = append(s.guesses, callOf(s.address, selAdmin[:]))

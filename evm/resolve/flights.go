@@ -24,22 +24,69 @@ type flight[V any] struct {
 	*future[V]
 	callers int
 	cancel  context.CancelFunc
+	// begun is set once the work may have looked at the world.
+	begun bool
 }
 
+// do joins any run that is under way.
 func (f *flights[K, V]) do(ctx context.Context, key K, work func(context.Context) (V, error)) (V, error) {
 	f.mu.Lock()
 	shared := f.running[key]
 	if shared == nil {
-		detached, cancel := context.WithTimeout(context.WithoutCancel(ctx), flightLimit)
-		shared = &flight[V]{cancel: cancel, future: start(func() (V, error) { return work(detached) })}
-		if f.running == nil {
-			f.running = map[K]*flight[V]{}
-		}
-		f.running[key] = shared
+		shared = f.launch(ctx, key, work)
 	}
 	shared.callers++
 	f.mu.Unlock()
+	return f.await(ctx, key, shared)
+}
 
+// fresh joins only a run that has not begun, so its result is never older than the call. All who
+// arrive during one run share the next, which begins when that one ends, or else after gather.
+func (f *flights[K, V]) fresh(ctx context.Context, key K, gather time.Duration, work func(context.Context) (V, error)) (V, error) {
+	f.mu.Lock()
+	shared := f.running[key]
+	if shared == nil || shared.begun {
+		shared = f.launchAfter(ctx, key, shared, gather, work)
+	}
+	shared.callers++
+	f.mu.Unlock()
+	return f.await(ctx, key, shared)
+}
+
+// launchAfter needs the lock.
+func (f *flights[K, V]) launchAfter(ctx context.Context, key K, earlier *flight[V], gather time.Duration, work func(context.Context) (V, error)) *flight[V] {
+	var next *flight[V]
+	if earlier != nil {
+		earlier.callers++ // what it learns also serves the next run
+	}
+	next = f.launch(ctx, key, func(ctx context.Context) (V, error) {
+		if earlier != nil {
+			waiting, stop := context.WithTimeout(ctx, gather)
+			value, err := f.await(waiting, key, earlier)
+			if stop(); fault.Is(err, fault.NodeUnavailable) {
+				return value, err // waiting for a dead node once is enough
+			}
+		}
+		f.mu.Lock()
+		next.begun = true
+		f.mu.Unlock()
+		return work(ctx)
+	})
+	return next
+}
+
+// launch needs the lock.
+func (f *flights[K, V]) launch(ctx context.Context, key K, work func(context.Context) (V, error)) *flight[V] {
+	detached, cancel := context.WithTimeout(context.WithoutCancel(ctx), flightLimit)
+	if f.running == nil {
+		f.running = map[K]*flight[V]{}
+	}
+	f.running[key] = &flight[V]{cancel: cancel, future: start(func() (V, error) { return work(detached) })}
+	return f.running[key]
+}
+
+// await is for one who is counted among the callers.
+func (f *flights[K, V]) await(ctx context.Context, key K, shared *flight[V]) (V, error) {
 	value, err := shared.wait(ctx)
 
 	f.mu.Lock()

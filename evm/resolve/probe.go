@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/common/hexutil"
 	"github.com/ethereum/go-ethereum/core/vm"
 
 	"github.com/chaintool-go/chaintool/evm/fork"
@@ -16,6 +17,8 @@ const (
 	maxTouched = 64
 	// maxSuspects bounds the callers that are tried in search of an admin.
 	maxSuspects = 8
+	// maxLookupInput is more than a proxy needs to ask another contract for its target.
+	maxLookupInput = 256
 )
 
 var (
@@ -85,6 +88,9 @@ func (s *survey) rely(p *probe) {
 			// A beacon keeps its answer in one of its first slots or, if it is itself a proxy, behind this one.
 			s.guesses = append(s.guesses, slotOf(f.To, common.Hash{}), slotOf(f.To, common.Hash{31: 1}),
 				slotOf(f.To, common.Hash{31: 2}), slotOf(f.To, slotImplementation))
+			if f.Type == "STATICCALL" && len(f.Input) <= maxLookupInput && len(s.unseen) <= maxSuspects {
+				s.guesses = append(s.guesses, question{Method: codeBehind, To: f.To, Input: hexutil.Encode(f.Input)})
+			}
 		}
 		return true
 	})

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/core/types"
 	"golang.org/x/time/rate"
 
 	"github.com/chaintool-go/chaintool/evm/chain"
@@ -49,9 +50,11 @@ type reading struct {
 
 	// The rest is only in memory. contract follows from the facts.
 	contract *Contract
-	life     shelfLife
-	taken    time.Time
-	fresh    *rate.Limiter
+	// route lists the facts that an upgrade changes.
+	route []fact
+	life  shelfLife
+	taken time.Time
+	fresh *rate.Limiter
 }
 
 // standsIn reports whether the contract is in such demand that this reading may be used as it is.
@@ -59,16 +62,13 @@ func (last *reading) standsIn() bool {
 	return last.contract != nil && time.Since(last.taken) < maxStandIn && !last.fresh.Allow()
 }
 
-// sameRoute asks again for the storage on which the reading depended.
-func (last *reading) sameRoute(ctx context.Context, req request, s *state) bool {
-	route := &reading{}
-	var questions []question
-	for _, f := range last.Facts {
-		if f.Method == getStorage && !f.Detail {
-			route.Facts, questions = append(route.Facts, f), append(questions, f.question)
-		}
+func (last *reading) sameRoute(ctx context.Context, req request, s *state) (bool, error) {
+	questions := make([]question, len(last.route))
+	for i, f := range last.route {
+		questions[i] = f.question
 	}
-	return len(questions) == 0 || s.fetch(ctx, req, questions, nil) == nil && route.confirmed(s, false)
+	err := s.fetch(ctx, req, questions, nil)
+	return err == nil && (&reading{Facts: last.route}).confirmed(s, false), err
 }
 
 // lastReading looks on the client's chain or, before the node has named its chain, on the one
@@ -217,6 +217,9 @@ func (s *survey) reading(last *reading, detailed bool, taken time.Time) *reading
 	for i, q := range s.used {
 		if a, known := s.answers[q]; known {
 			next.Facts = append(next.Facts, fact{q, a, i >= s.essential})
+			if i < s.routing && (q.Method != getCode || replaceable(s.codes[a.Word])) {
+				next.route = append(next.route, fact{question: q, answer: a})
+			}
 		}
 	}
 	if last != nil {
@@ -231,6 +234,12 @@ func (s *survey) reading(last *reading, detailed bool, taken time.Time) *reading
 		next.fresh = rate.NewLimiter(freshRate, freshBurst)
 	}
 	return next
+}
+
+// replaceable reports whether one transaction can give an account other code.
+func replaceable(code []byte) bool {
+	_, delegated := types.ParseDelegation(code)
+	return delegated || len(code) == 0
 }
 
 func (last *reading) sameAs(other *reading) bool {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -12,10 +13,14 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
+	"github.com/ethereum/go-ethereum/core/types"
+	"github.com/ethereum/go-ethereum/crypto"
+	"golang.org/x/time/rate"
 
 	"github.com/chaintool-go/chaintool/evm/chain"
 	"github.com/chaintool-go/chaintool/fault"
@@ -184,7 +189,7 @@ func TestConcurrentRequestsShareTheWork(t *testing.T) {
 	// The caller that began the work leaves, and the others still get their answer.
 	impatient, leave := context.WithCancel(t.Context())
 	left := start(func() (*Contract, error) { return r.Resolve(impatient, client, coin, chain.BlockRef{}) })
-	testchain.Eventually(t, "the first caller waits", func() bool { return callersOf(r) == 1 })
+	testchain.Eventually(t, "the first caller waits", func() bool { return begun(r) })
 	var wg sync.WaitGroup
 	for range 20 {
 		wg.Go(func() {
@@ -193,7 +198,7 @@ func TestConcurrentRequestsShareTheWork(t *testing.T) {
 			}
 		})
 	}
-	testchain.Eventually(t, "all callers wait", func() bool { return callersOf(r) == 21 })
+	testchain.Eventually(t, "all callers wait", func() bool { return waitingForNext(r) == 20 })
 	leave()
 	if _, err := left.wait(t.Context()); !fault.Is(err, fault.Canceled) {
 		t.Errorf("the caller that left got %v", err)
@@ -226,48 +231,106 @@ func TestALateRequestDoesNotInheritAnOldTarget(t *testing.T) {
 	start(resolve)
 	<-reached
 	l.setSlot(proxy, slotImplementation, counter)
-	time.Sleep(2 * simultaneous)
 	late := start(resolve)
-	testchain.Eventually(t, "the late caller has finished or waits", func() bool { return late.finished() || callersOf(r) == 2 })
+	testchain.Eventually(t, "the late caller waits", func() bool { return late.finished() || waitingForNext(r) == 1 })
 	close(release)
 	if c := must(late.wait(t.Context())); c.Proxy[0].Target != counter {
 		t.Errorf("a request made after the upgrade got %+v", c.Proxy)
 	}
 }
 
-func callersOf(r *Resolver) int {
+func latestFlight(r *Resolver) flight[*Contract] {
 	r.resolving.mu.Lock()
 	defer r.resolving.mu.Unlock()
 	for _, f := range r.resolving.running {
+		return *f
+	}
+	return flight[*Contract]{}
+}
+
+func begun(r *Resolver) bool { return latestFlight(r).begun }
+
+func waitingForNext(r *Resolver) int {
+	if f := latestFlight(r); !f.begun {
 		return f.callers
 	}
 	return 0
 }
 
-func TestRecentIsFreshUnlessInDemand(t *testing.T) {
+// inDemand makes the contract's last reading stand in for good, as it does in a burst.
+func inDemand(r *Resolver, client *chain.Client, address common.Address) {
+	last := r.inMemory(client, address)
+	last.fresh, last.taken = rate.NewLimiter(0, 0), time.Now().Add(time.Hour)
+}
+
+func TestABurstMissesNoUpgrade(t *testing.T) {
 	t.Parallel()
-	l, r := newLab(t), offline(Options{})
-	targets := []common.Address{l.deploy("Coin"), l.deploy("Counter")}
-	proxy := l.proxyTo(targets[0])
-	for i := range 6 {
-		l.setSlot(proxy, slotImplementation, targets[i%2])
-		if c := must(r.Recent(t.Context(), l.client, proxy)); c.Proxy[0].Target != targets[i%2] {
-			t.Fatalf("request %d got an old target", i)
+	l := newLab(t)
+	coin, counter := l.deploy("Coin"), l.deploy("Counter")
+	proxy, account := l.proxyTo(coin), l.place("ef0100<A>", coin)
+	for name, c := range map[string]struct {
+		address common.Address
+		upgrade func()
+		calls   int32
+	}{
+		"no proxy": {address: coin},
+		"a slot":   {proxy, func() { l.setSlot(proxy, slotImplementation, counter) }, 1},
+		"EIP-7702": {account, func() { l.setCode(account, types.AddressToDelegation(counter)) }, 1},
+	} {
+		var calls atomic.Int32
+		client := clientFor(t, faultyNode(t, l.URL, func(method, _ string) bool { return method != "eth_chainId" && calls.Add(1) < 0 }))
+		r := offline(Options{})
+		must(r.Routed(t.Context(), client, c.address))
+		inDemand(r, client, c.address)
+		calls.Store(0)
+		if got := must(r.Routed(t.Context(), client, c.address)); !offers(got, transfer) || calls.Load() != c.calls {
+			t.Errorf("%s: %d calls to the node, want %d", name, calls.Load(), c.calls)
+		}
+		if c.upgrade == nil {
+			continue
+		}
+		c.upgrade()
+		if got := must(r.Routed(t.Context(), client, c.address)); got.Proxy[0].Target != counter || got.Token != nil {
+			t.Errorf("%s: after the upgrade got %+v and %+v", name, got.Proxy, got.Token)
 		}
 	}
-	var reads atomic.Int32
-	client := clientFor(t, faultyNode(t, l.URL, func(method, _ string) bool { return method == getStorage && reads.Add(1) < 0 }))
-	const requests = 5000
-	for range requests {
-		must(r.Recent(t.Context(), client, proxy))
+}
+
+func TestFreshWorkIsSharedOnlyBeforeItBegins(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var f flights[string, int32]
+		var runs atomic.Int32
+		ask := func() *future[int32] {
+			defer synctest.Wait()
+			return start(func() (int32, error) {
+				return f.fresh(t.Context(), "key", time.Second, func(context.Context) (int32, error) {
+					defer time.Sleep(time.Minute)
+					return runs.Add(1), nil
+				})
+			})
+		}
+		asked := []*future[int32]{ask(), ask(), ask()}
+		time.Sleep(2 * time.Second) // the second run has tired of waiting for the first
+		asked = append(asked, ask())
+		for i, want := range []int32{1, 2, 2, 3} {
+			if got := must(asked[i].wait(t.Context())); got != want {
+				t.Errorf("caller %d got run %d, want %d", i, got, want)
+			}
+		}
+	})
+}
+
+func TestAStoredAnalysisIsUsedAndIsTheSame(t *testing.T) {
+	t.Parallel()
+	l, shared := newLab(t), store.Memory()
+	var code hexutil.Bytes
+	l.Call(t, &code, getCode, l.deploy("Coin"), "latest")
+	hash := crypto.Keccak256Hash(code)
+	first := offline(Options{Store: shared}).recover(hash, code)
+	want := fmt.Sprint(*first.Result, first.entries())
+	// With no code to analyse, the answer can only come from the store.
+	second := offline(Options{Store: shared}).recover(hash, nil)
+	if got := fmt.Sprint(*second.Result, second.entries()); got != want || len(second.Functions) == 0 {
+		t.Errorf("got %s\nwant %s", got, want)
 	}
-	if reads.Load() > requests/2 {
-		t.Errorf("%d reads for %d requests", reads.Load(), requests)
-	}
-	l.setSlot(proxy, slotImplementation, targets[0])
-	if c := must(r.Routed(t.Context(), client, proxy)); c.Proxy[0].Target != targets[0] {
-		t.Error("a read in the burst got the old target")
-	}
-	l.setSlot(proxy, slotImplementation, targets[1])
-	testchain.Eventually(t, "the upgrade is seen", func() bool { return must(r.Recent(t.Context(), client, proxy)).Proxy[0].Target == targets[1] })
 }

@@ -22,8 +22,8 @@ const (
 	memoSize = 512
 	// codePatience is how long [Resolver.Code] waits for sources.
 	codePatience = 8 * time.Second
-	// simultaneous is how far apart two requests may be, and still share one look at the chain.
-	simultaneous = 20 * time.Millisecond
+	// gatherWarm is the longest that requests for a known contract wait to share one look at the chain.
+	gatherWarm = 20 * time.Millisecond
 )
 
 // Options configure a [Resolver]. The zero value asks the public sources and caches in memory.
@@ -62,7 +62,8 @@ type Resolver struct {
 	// learned counts newly verified code, each piece of which may make other results better.
 	learned atomic.Uint64
 
-	resolving  flights[request, resolution]
+	resolving  flights[request, *Contract]
+	routing    flights[routeKey, bool]
 	describing flights[codeKey, *description]
 }
 
@@ -114,56 +115,51 @@ func (r *Resolver) Interface(ctx context.Context, client *chain.Client, address 
 	return r.shared(ctx, request{client, address, block, false})
 }
 
-// resolution is the outcome of shared work, and when that work began.
-type resolution struct {
-	contract *Contract
-	err      error
-	began    time.Time
-}
-
-// shared joins any equal request that is under way. If that read the chain before this one was
-// made, it may have missed an upgrade, so those who came late share one more, now warm, resolution.
+// shared resolves once for all who ask at about the same time. A resolution that is already under
+// way may have missed an upgrade, so those who find one share the next, which it has made warm.
 func (r *Resolver) shared(ctx context.Context, req request) (*Contract, error) {
-	for asked := time.Now(); ; {
-		got, err := r.resolving.do(ctx, req, func(ctx context.Context) (resolution, error) {
-			got := resolution{began: time.Now()}
-			got.contract, got.err = r.resolve(ctx, req)
-			return got, nil
-		})
-		if err != nil {
-			return nil, err
-		}
-		if outage := got.err != nil && !fault.Is(got.err, fault.NoContract); outage || asked.Sub(got.began) <= simultaneous {
-			return got.contract, got.err
-		}
+	gather := flightLimit
+	if req.block.IsLatest() && r.inMemory(req.client, req.address) != nil {
+		gather = gatherWarm
 	}
+	return r.resolving.fresh(ctx, req, gather, func(ctx context.Context) (*Contract, error) { return r.resolve(ctx, req) })
 }
 
-// Recent is [Resolver.Interface] at the latest block, for callers under load. While a contract is
-// asked for more than ten times a second, it reads the chain ten times a second and gives the
-// others the last result.
-func (r *Resolver) Recent(ctx context.Context, client *chain.Client, address common.Address) (*Contract, error) {
-	if last := r.standIn(client, address); last != nil {
-		return last.contract, nil
-	}
-	return r.Interface(ctx, client, address, chain.BlockRef{})
+// routeKey is one check that calls still take the route that they took when contract was resolved.
+type routeKey struct {
+	client   *chain.Client
+	contract *Contract
 }
 
-// Routed is [Resolver.Recent], but it gives the last result only after checking the slots that
-// decide where a proxy sends its calls. So what a call returns is never read with a former target's ABI.
+// Routed is [Resolver.Interface] at the latest block, for callers under load. While a contract is
+// asked for more than ten times a second, its code, symbol and decimals are read ten times a second.
+// Whatever decides where its calls go is still read after each request is made, so no upgrade is missed.
 func (r *Resolver) Routed(ctx context.Context, client *chain.Client, address common.Address) (*Contract, error) {
 	req := request{client: client, address: address}
-	if last := r.standIn(client, address); last != nil && last.sameRoute(ctx, req, r.newState(ctx)) {
+	last := r.inMemory(client, address)
+	if last == nil || !last.standsIn() {
+		return r.shared(ctx, req)
+	}
+	if len(last.route) == 0 {
 		return last.contract, nil
 	}
-	return r.shared(ctx, req)
+	same, err := r.routing.fresh(ctx, routeKey{client, last.contract}, gatherWarm, func(ctx context.Context) (bool, error) {
+		return last.sameRoute(ctx, req, r.newState(ctx))
+	})
+	switch {
+	case err != nil:
+		return nil, err
+	case same:
+		return last.contract, nil
+	default:
+		return r.shared(ctx, req)
+	}
 }
 
-func (r *Resolver) standIn(client *chain.Client, address common.Address) *reading {
+func (r *Resolver) inMemory(client *chain.Client, address common.Address) *reading {
 	if on, ok := client.Known(); ok {
-		if last, ok := r.readings.Get(contractKey{on.ID, address}); ok && last.standsIn() {
-			return last
-		}
+		last, _ := r.readings.Get(contractKey{on.ID, address})
+		return last
 	}
 	return nil
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
 	"github.com/ethereum/go-ethereum/core/types"
-	"github.com/ethereum/go-ethereum/core/vm"
 	"github.com/ethereum/go-ethereum/crypto"
 
 	"github.com/chaintool-go/chaintool/evm/chain"
@@ -27,6 +26,9 @@ const (
 	getCode    = "eth_getCode"
 	getStorage = "eth_getStorageAt"
 	ethCall    = "eth_call"
+	// These two are an eth_call of [lookAhead], and only ever guesses.
+	codeBehind  = "code behind"
+	ownerBehind = "owner behind"
 )
 
 // question is one thing to ask a node.
@@ -154,6 +156,8 @@ func (s *state) fetch(ctx context.Context, req request, questions []question, by
 			requests[i] = chain.NewRequest(&replies[i].data, getCode, q.To, req.block)
 		case getStorage:
 			requests[i] = chain.NewRequest(&replies[i].word, getStorage, q.To, q.Slot, req.block)
+		case codeBehind, ownerBehind:
+			requests[i] = chain.OptionalRequest(&replies[i].data, ethCall, chain.CallArgs{Data: lookAhead(q)}, req.block)
 		default:
 			args := chain.CallArgs{From: q.From, To: &q.To, Data: common.FromHex(q.Input)}
 			requests[i] = chain.NewRequest(&replies[i].data, ethCall, args, req.block)
@@ -169,7 +173,11 @@ func (s *state) fetch(ctx context.Context, req request, questions []question, by
 		return outage
 	}
 	for i, q := range questions {
-		s.answers[q] = s.read(q, replies[i].data, replies[i].word, requests[i].Err)
+		if q.Method != codeBehind && q.Method != ownerBehind {
+			s.answers[q] = s.read(q, replies[i].data, replies[i].word, requests[i].Err)
+		} else if s.answers[q] = (answer{}); replies[i].data != nil {
+			s.takeAhead(q, *replies[i].data)
+		}
 	}
 	if len(hashes) == 32*(len(byHash)+1) {
 		for i, address := range byHash {
@@ -210,19 +218,4 @@ func (s *state) read(q question, data *hexutil.Bytes, word *chain.Quantity, err 
 		s.codes[hash] = *data
 		return answer{Word: hash}
 	}
-}
-
-// codeHasher returns creation code whose output is the code hash of each address, which spares a
-// warm resolution the download of code. A zero word comes first, as new code may not start with 0xEF.
-func codeHasher(addresses []common.Address) []byte {
-	var code []byte
-	pushOffset := func(words int) { code = append(code, byte(vm.PUSH2), byte(32*words>>8), byte(32*words)) }
-	for i, address := range addresses {
-		code = append(append(append(code, byte(vm.PUSH20)), address[:]...), byte(vm.EXTCODEHASH))
-		pushOffset(i + 1)
-		code = append(code, byte(vm.MSTORE))
-	}
-	pushOffset(len(addresses) + 1)
-	pushOffset(0)
-	return append(code, byte(vm.RETURN))
 }

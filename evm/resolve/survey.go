@@ -45,8 +45,8 @@ type survey struct {
 	// open is set when the layers may not show every function.
 	open       bool
 	incomplete bool
-	// essential counts the questions in used that come before the details.
-	essential int
+	// The first routing questions in used show where calls go, and the first essential are no details.
+	routing, essential int
 }
 
 func (r *Resolver) survey(st *state, chainID uint64, address common.Address, detailed bool) *survey {
@@ -59,6 +59,7 @@ func (r *Resolver) survey(st *state, chainID uint64, address common.Address, det
 		} else {
 			s.follow()
 		}
+		s.routing = len(s.used)
 		s.readToken()
 	}
 	s.essential = len(s.used)
@@ -178,6 +179,9 @@ func (s *survey) advance(hop Hop, storage common.Address) bool {
 		return false
 	}
 	s.hops = append(s.hops, hop)
+	if hop.Kind == KindSafe {
+		s.guesses = append(s.guesses, slotOf(storage, slotSafeHandler)) // which the singleton's fallback reads
+	}
 	target, known := s.load(hop.Target, storage)
 	if len(target.code) == 0 {
 		if known {

@@ -94,10 +94,13 @@ func TestEveryKindOfProxy(t *testing.T) {
 		if !offers(got, transfer) || got.Token == nil || got.Token.Symbol != "COIN" || got.Token.Name != "Test Coin" || *got.Token.Decimals != 6 {
 			t.Errorf("%s: token %+v, transfer %v", c.name, got.Token, offers(got, transfer))
 		}
-		// A target that another contract names is a step further away, unless that is a beacon in the standard slot.
+		// The first batch guesses only at the commonest slots, and a registry is a step further away.
 		limit := 3
-		if c.want.Kind == KindAragon || c.want.Kind == KindResolvedDelegate {
-			limit = 5
+		switch c.want.Kind {
+		case KindEIP1967, KindTransparent, KindBeacon, KindEIP1167, KindSafe:
+			limit = 2
+		case KindAragon, KindResolvedDelegate:
+			limit = 4
 		}
 		if trips := l.coldTrips(c.address); trips > limit {
 			t.Errorf("%s: %d round trips", c.name, trips)
@@ -110,6 +113,12 @@ func TestEveryKindOfProxy(t *testing.T) {
 	}
 
 	r := offline(Options{})
+	for admin, want := range map[common.Address]common.Address{admin4: deployer, coin: {}} {
+		proxy := l.deploy("BeaconProxy", l.deploy("UpgradeableBeacon", coin, admin), selDecimals[:])
+		if hop := l.resolve(r, proxy).Proxy[0]; hop.Admin != admin || hop.AdminOwner != want || l.coldTrips(proxy) != 2 {
+			t.Errorf("a beacon that a contract owns: %+v", hop)
+		}
+	}
 	if c := l.resolve(r, l.deploy("Homemade", coin, owned)); !offers(c, "version()") || offers(c, "proxiableUUID()") {
 		t.Error("want the proxy's own functions, and none of the decoy's")
 	}

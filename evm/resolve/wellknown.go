@@ -44,6 +44,8 @@ var (
 	slotZeppelin = common.HexToHash("0x7050c9e0f4ca769c69bd3a8ef740bc37934f8e2c036e5a723fd8ee048ed3f8c3")
 	// keccak256("org.zeppelinos.proxy.admin")
 	slotZeppelinAdmin = common.HexToHash("0x10d6a54a4754c8869d6886b5f5d7fbfa5b4522237ea5c60d11bc4e7a1ff9390b")
+	// keccak256("fallback_manager.handler.address")
+	slotSafeHandler = common.HexToHash("0x6c9a6c4a39284e37ed1cf53d337577d14212a4870fb976a4366c693b939918d5")
 	// keccak256("PROXIABLE")
 	slotProxiable = common.HexToHash("0xc5f16f0fcc639fa48a6947836d9850f504798523bf8c9a3a87d5876cf622bcf7")
 	// keccak256("matic.network.proxy.implementation")
