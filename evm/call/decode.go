@@ -5,21 +5,12 @@ import (
 	"fmt"
 	"math/big"
 	"slices"
-	"strings"
 
-	gethabi "github.com/ethereum/go-ethereum/accounts/abi"
 	"github.com/ethereum/go-ethereum/common/hexutil"
 
 	"github.com/chaintool-go/chaintool/evm/abi"
-	"github.com/chaintool-go/chaintool/evm/chain"
 	"github.com/chaintool-go/chaintool/evm/signatures"
-	"github.com/chaintool-go/chaintool/fault"
 	"github.com/chaintool-go/chaintool/internal/text"
-)
-
-const (
-	maxReason     = 300
-	maxRevertData = 1024
 )
 
 // decode never drops data or bends it to fit: what the return types do not explain is given as bytes.
@@ -85,70 +76,5 @@ func (s *session) format(r *Reading) {
 	}
 	if asset, err := s.token(*r.To); err == nil && asset.Unit != nil {
 		r.Values[0].Formatted = abi.FormatAmount(new(big.Int).SetBytes(r.Output[:32]), *asset.Unit)
-	}
-}
-
-// Revert is the Details of a read's REVERTED error.
-type Revert struct {
-	// Reason is the contract's text, or a custom error with its arguments. It is empty if there is none.
-	Reason string      `json:"reason"`
-	Name   string      `json:"name,omitempty"`
-	Args   []abi.Value `json:"args,omitempty"`
-	// Data is the revert data, or its first kilobyte.
-	Data string `json:"data"`
-}
-
-func (s *session) reverted(c *Call, revert *chain.RevertError) error {
-	data := revert.Data
-	details := Revert{Data: hexutil.Encode(data[:min(len(data), maxRevertData)])}
-	next := "Check the arguments, and from if the function depends on its caller. simulate shows where it fails."
-	var said string
-	if reason, err := gethabi.UnpackRevert(data); err == nil {
-		details.Reason = text.Clean(reason, maxReason)
-		said = ": " + text.Quote(reason, maxReason)
-		if !bytes.HasPrefix(data, []byte{0x08, 0xc3, 0x79, 0xa0}) { // not Error(string), so Panic(uint256)
-			said = " with a panic: " + details.Reason
-		}
-	} else if len(data) >= 4 {
-		s.decodeError(c, data, &details)
-		said = " with " + details.Reason
-	} else if !strings.Contains(strings.ToLower(revert.Message), "revert") || strings.Contains(revert.Message, ": ") {
-		said = "; the node says " + text.Quote(revert.Message, maxReason)
-	} else {
-		said = " and gave no reason"
-		next = "Check with resolve_abi that the contract has this function. " + next
-	}
-	failure := fault.Wrap(revert, fault.Reverted, next, "%s reverted%s", c.Function.Label(), said)
-	failure.Details = details
-	return failure
-}
-
-// decodeError names a custom error, which may be that of another contract that was called on the way.
-func (s *session) decodeError(c *Call, data []byte, details *Revert) {
-	selector := [4]byte(data)
-	try := func(e abi.Entry) bool {
-		values, err := abi.Unpack(e.Inputs, data[4:])
-		if e.Kind != abi.Error || err != nil {
-			return false
-		}
-		if again, err := abi.Pack(e.Inputs, values); err != nil || !bytes.Equal(again, data[4:]) {
-			return false
-		}
-		details.Name = e.Name
-		details.Args, _ = abi.Bound(abi.Values(e.Inputs, values), maxRevertData)
-		var shown []string
-		for _, v := range details.Args {
-			shown = append(shown, strings.TrimPrefix(v.Name+": "+v.Text(), ": "))
-		}
-		details.Reason = e.Label() + "(" + strings.Join(shown, ", ") + ")"
-		return true
-	}
-	if contract, err := s.contract(*c.To); err == nil {
-		if own, ok := contract.Error(selector); ok && try(own.Entry) {
-			return
-		}
-	}
-	if !slices.ContainsFunc(s.resolver.Lookup(s.ctx, [][4]byte{selector}, nil), try) {
-		details.Reason = "the unknown error " + hexutil.Encode(selector[:])
 	}
 }

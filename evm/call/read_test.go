@@ -109,7 +109,7 @@ func TestARevertedReadGivesTheReason(t *testing.T) {
 		want string
 	}{
 		{l.recovered, to(reads, "say(string)", "rate limit\n\"x"), `say reverted: "rate limit\n'x"`},
-		{l.recovered, to(reads, "divide(uint256)", "0"), "panic: division or modulo by zero"},
+		{l.recovered, to(reads, "divide(uint256)", "0"), "panic 0x12: division by zero"},
 		{l.declared, to(reads, "refuse"), "Qzxv(who: " + bob + ", much: 7)"},
 		{l.declared, to(reads, "refuse() returns (bool)"), "Qzxv(who: " + bob + ", much: 7)"},
 		{l.recovered, to(reads, "refuse()"), bob},

@@ -3,21 +3,18 @@ package explain
 import (
 	"bytes"
 	"context"
-	"fmt"
-	"math/big"
 	"slices"
 	"strings"
 
 	"github.com/ethereum/go-ethereum/common"
-	"github.com/ethereum/go-ethereum/common/hexutil"
 
 	"github.com/chaintool-go/chaintool/evm/abi"
+	"github.com/chaintool-go/chaintool/evm/call"
 	"github.com/chaintool-go/chaintool/evm/fork"
 	"github.com/chaintool-go/chaintool/internal/text"
 )
 
 const (
-	maxReason    = 240
 	reverted     = "execution reverted"
 	causeUnknown = "cause unknown"
 )
@@ -27,7 +24,7 @@ const (
 func (r *Revert) String() string {
 	phrase := r.phrase
 	if phrase == "" {
-		phrase = text.Quote(r.Reason, maxReason)
+		phrase = text.Quote(r.Reason, call.MaxReason)
 	}
 	if r.Contract == "" {
 		return phrase
@@ -130,76 +127,25 @@ func (x *Explainer) RevertData(ctx context.Context, data []byte, known []abi.Ent
 }
 
 func decodeFailure(data []byte, halt string, candidates []candidate) *Revert {
-	r := &Revert{}
 	if len(data) == 0 {
-		if r.Reason = text.Clean(halt, maxReason); halt == reverted || halt == "" {
+		r := &Revert{}
+		if r.Reason = text.Clean(halt, call.MaxReason); halt == reverted || halt == "" {
 			r.Reason = "reverted without a reason"
 		}
 		r.phrase = r.Reason
 		if !plainHalt(r.Reason) { // a node's words
-			r.phrase = text.Quote(halt, maxReason)
+			r.phrase = text.Quote(halt, call.MaxReason)
 		}
 		return r
 	}
-	r.Data = Hex(data)
-	r.Reason = fmt.Sprintf("unknown error %s, with %d more bytes", hexutil.Encode(data[:min(len(data), 4)]), max(0, len(data)-4))
-	r.phrase = r.Reason
-	for _, c := range candidates {
-		values, err := abi.Unpack(c.Inputs, data[4:])
-		if err != nil {
-			continue
-		}
-		r.Args = Shown(c.Inputs, values)
-		if c.Name != "" {
-			r.Name = Name(c.Entry)
-		}
-		switch message, code := first[string](values), first[*big.Int](values); {
-		case selectorOf(data) == selError && c.Name == "Error":
-			r.Reason, r.phrase = text.Clean(message, maxReason), text.Quote(message, maxReason)
-			r.Args[0].Value = r.Reason
-			if message == "" {
-				r.Reason = "reverted with an empty message"
-			}
-		case selectorOf(data) == selPanic && code != nil:
-			r.Reason = fmt.Sprintf("panic 0x%02x: %s", code, panicMeaning(code))
-			r.phrase = r.Reason
-		default:
-			args := make([]string, len(r.Args))
-			for i, arg := range r.Args {
-				args[i] = strings.TrimPrefix(arg.Name+": "+arg.Text(), ": ")
-			}
-			r.Reason = text.Clean(Name(c.Entry)+"("+strings.Join(args, ", ")+")", maxReason)
-			if c.Name == "" {
-				r.Reason = "unnamed error " + r.Reason
-			}
-			r.phrase = text.Quote(r.Reason, maxReason)
-		}
-		break
+	declared := make([]abi.Entry, len(candidates))
+	for i, c := range candidates {
+		declared[i] = c.Entry
 	}
-	return r
-}
-
-func first[T any](values []any) (value T) {
-	if len(values) > 0 {
-		value, _ = values[0].(T)
-	}
-	return value
+	decoded := call.DecodeRevert(data, declared)
+	return &Revert{Reason: decoded.Reason, Name: decoded.Name, Args: Bounded(decoded.Args, maxValueBytes), Data: Hex(data), phrase: decoded.Phrase}
 }
 
 func plainHalt(reason string) bool {
 	return reason == "reverted without a reason" || reason == "out of gas" || reason == causeUnknown
-}
-
-// panicMeaning follows the list in Solidity's documentation.
-func panicMeaning(code *big.Int) string {
-	meanings := map[uint64]string{
-		0x00: "generic panic", 0x01: "assertion failed", 0x11: "arithmetic overflow or underflow",
-		0x12: "division by zero", 0x21: "invalid enum value", 0x22: "corrupt storage byte array",
-		0x31: "pop from an empty array", 0x32: "array index out of bounds", 0x41: "too much memory allocated",
-		0x51: "call to an unset function variable",
-	}
-	if meaning, ok := meanings[code.Uint64()]; ok && code.IsUint64() {
-		return meaning
-	}
-	return "unknown code"
 }

@@ -44,8 +44,6 @@ const (
 	selExecFromModule     selector = 0x468721a7
 	selExecFromModuleData selector = 0x5229073f
 	selMultiSend          selector = 0x8d80ff0a
-	selError              selector = 0x08c379a0
-	selPanic              selector = 0x4e487b71
 )
 
 func selectorOf(data []byte) selector {
