@@ -78,18 +78,21 @@ func classify(method string, status int, w *wireError) verdict {
 	case containsAny(said, "batch") && !containsAny(said, "rate limit", "per second"), method == "" && status == http.StatusRequestEntityTooLarge:
 		return batchRefused
 	case is(4444), containsAny(said, "missing trie node", "historical state", "no state available", "pruned", "archive",
-		"state is not available", "state not available", "state unavailable", "state histories", "distance to target block"):
+		"state is not available", "state not available", "state unavailable", "state histories", "distance to target block",
+		"pruning", "metadata is not found", "data before txnum", "no historical rpc", "lowest height", "trie does not"):
 		return pruned
 	case containsAny(said, "header not found", "header for hash not found", "unknown block", "block not found", "blockoutofrange",
 		"block is out of range", "resource not found", "beyond current head", "after last accepted block", "unfinalized data",
-		"not currently canonical", "could not find block", "indexing is in progress"),
+		"not currently canonical", "could not find block", "indexing is in progress", "invalid block height",
+		"greater than latest", "height must be less than", "height is not available", "block height passed is invalid"),
 		strings.HasPrefix(said, "block ") && strings.Contains(said, "not found"):
 		return lagging
-	case containsAny(said, "rate limit", "rate-limit", "ratelimit", "too many requests", "per second", "/second", "request rate"):
+	case containsAny(said, "rate limit", "rate-limit", "ratelimit", "too many requests", "per second", "/second", "request rate",
+		"requests limited to", "request limit reached", "under too much load"):
 		return throttled
 	case status == http.StatusRequestEntityTooLarge, containsAny(said, "response too large", "response size", "response is too big"),
 		method == "eth_getLogs" && containsAny(said, "range", "more than", "results", "too many", "too large", "blocks", "logs",
-			"query timeout", "query timed out"):
+			"query timeout", "query timed out", "query exceeds", "limit the query"):
 		return tooLarge
 	case status == http.StatusPaymentRequired, status == http.StatusUnauthorized:
 		return denied

@@ -103,6 +103,17 @@ func (c *Client) Chain(ctx context.Context) (Chain, error) {
 	return c.pool.describe(c.chainID()), nil
 }
 
+// Current is [Client.Chain] for an answer that no request goes with. It asks a default node whose
+// chain id is due for a check.
+func (c *Client) Current(ctx context.Context) (Chain, error) {
+	if c.id == 0 && c.pool.given[0].needsCheck() {
+		if err := c.Call(ctx, nil, "eth_chainId"); err != nil {
+			return Chain{}, err
+		}
+	}
+	return c.Chain(ctx)
+}
+
 // Offers reports whether a call of the method is worth making: not every node has refused it lately.
 func (c *Client) Offers(method string) bool {
 	return slices.ContainsFunc(c.pool.endpoints(c.chainID()), func(e *endpoint) bool { return !e.refuses(method) })

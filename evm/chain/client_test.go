@@ -141,6 +141,10 @@ func TestErrorsAreToldApart(t *testing.T) {
 		{"debug_traceCall", 200, -32000, "not included in your current plan", unsupported},
 		{"eth_getCode", 200, -32000, "missing trie node abc (path )", pruned},
 		{"eth_getCode", 200, -32000, "historical state abc is not available", pruned},
+		{"eth_getCode", 200, -32000, "old data not available due to pruning", pruned},
+		{"eth_getCode", 200, -32000, "metadata is not found, 21651228", pruned},
+		{"eth_getLogs", 200, -32000, "seek with txNum=19 but data before txNum=26 is not available", pruned},
+		{"eth_getCode", 200, -32603, "invalid block height: 9", lagging},
 		{"eth_getCode", 403, -32602, "Archive requests require a personal token", pruned},
 		{"eth_getBlockByNumber", 200, 4444, "pruned history unavailable", pruned},
 		{"eth_getCode", 200, -32000, "header not found", lagging},
@@ -326,18 +330,36 @@ func TestALogQueryThatTimesOutIsTooLarge(t *testing.T) {
 	}
 }
 
-func TestANodeRestartedOnAnotherChainIsNoticedWithItsHead(t *testing.T) {
-	var restarted atomic.Bool
-	second := &fakeNode{id: 777}
-	c := (&fakeNode{id: LocalID, intercept: func(w http.ResponseWriter, _ *http.Request, calls []fakeCall) bool {
-		return restarted.Load() && respond(w, 200, "["+strings.Join(second.replies(calls), ",")+"]")
+func TestANodeRestartedOnAnotherChainIsNoticedAtOnce(t *testing.T) {
+	var id atomic.Uint64
+	id.Store(LocalID)
+	c := (&fakeNode{intercept: func(w http.ResponseWriter, _ *http.Request, calls []fakeCall) bool {
+		return respond(w, 200, "["+strings.Join((&fakeNode{id: id.Load()}).replies(calls), ",")+"]")
 	}}).client(t)
 	echoMany(t, c, 2)
-	restarted.Store(true)
+	restartAs := func(newID uint64, ref string) *Client {
+		id.Store(newID)
+		next, err := c.pool.Client(t.Context(), ref)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return next
+	}
+	if err := restartAs(777, "local").Call(t.Context(), nil, "eth_getBalance", 1); !fault.Is(err, fault.UnknownChain) {
+		t.Errorf("as the old chain: got %v", err)
+	}
+	echoMany(t, restartAs(778, ""), 1)
+	if got, _ := c.Known(); got.ID != 778 {
+		t.Errorf("after a read: got chain %d", got.ID)
+	}
+	if got, err := restartAs(779, "").Current(t.Context()); got.ID != 779 {
+		t.Errorf("with no read: got chain %d, %v", got.ID, err)
+	}
+	id.Store(780)
 	if err := c.Call(t.Context(), nil, "eth_getBlockByNumber", BlockRef{}, false); err != nil {
 		t.Fatal(err)
 	}
-	if got, _ := c.Known(); got.ID != 777 {
-		t.Errorf("got chain %d", got.ID)
+	if got, _ := c.Known(); got.ID != 780 {
+		t.Errorf("after a read of the head: got chain %d", got.ID)
 	}
 }

@@ -18,7 +18,7 @@ const (
 	// largeBatch is the most that is tried when safe batches cannot all travel at once.
 	largeBatch = 100
 
-	// recheckAfter bounds how long a node that was restarted on another chain goes unnoticed.
+	// recheckAfter bounds how long a hosted node that turns to another chain goes unnoticed.
 	recheckAfter = 10 * time.Second
 	// forgetAfter is how long a refused method or a failed node is avoided.
 	forgetAfter = 5 * time.Minute
@@ -128,6 +128,16 @@ func (e *endpoint) shrink(size, stated int) {
 	defer e.mu.Unlock()
 	if e.batchCap == 0 || next < e.batchCap {
 		e.batchCap = next
+	}
+}
+
+// doubt has the next request check the chain id of a node that is reached without TLS: a development
+// node may be restarted on another chain at any moment, and charges nothing for the question.
+func (e *endpoint) doubt() {
+	if strings.EqualFold(e.url[:len("http:")], "http:") {
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		e.checkedAt = time.Time{}
 	}
 }
 

@@ -184,8 +184,20 @@ func (p *Pool) idOf(ref string) (uint64, error) {
 }
 
 // Client returns the client of the chain with that name or id, or for "" of the default chain.
-// It makes no request: the node's chain id is checked with the first one.
+// It makes no request: the node's chain id is checked with the first one. Ask anew for each piece
+// of work, so that a development node that now serves another chain is noticed.
 func (p *Pool) Client(_ context.Context, ref string) (*Client, error) {
+	c, err := p.find(ref)
+	if err != nil {
+		return nil, err
+	}
+	for _, e := range slices.Concat(p.given, p.configured[c.id]) {
+		e.doubt()
+	}
+	return c, nil
+}
+
+func (p *Pool) find(ref string) (*Client, error) {
 	if strings.TrimSpace(ref) == "" {
 		if len(p.given) > 0 {
 			return p.client(0), nil
