@@ -217,7 +217,7 @@ type StateChange struct {
 	Text string `json:"text"`
 	// Label is the variable, as far as a layout, a getter or a hash preimage tells.
 	Label string `json:"label,omitempty"`
-	// Slot, Before and After are 32-byte words in hex.
+	// Slot, Before and After are 32-byte words in hex. A replay leaves out values that it is unsure of.
 	Slot   string `json:"slot,omitempty"`
 	Before string `json:"before,omitempty"`
 	After  string `json:"after,omitempty"`

@@ -62,12 +62,17 @@ func stateChange(s fork.SlotChange, variables []variable) StateChange {
 			whole[i], abridged[i] = written, shorten(written)
 		}
 		labels = append(labels, fmt.Sprintf(v.name, whole...))
-		texts = append(texts, fmt.Sprintf(v.name, abridged...)+" "+shorten(v.before)+" → "+shorten(v.after))
+		values := shorten(v.before) + " → " + shorten(v.after)
+		if s.Unsure {
+			values = "changed (values unknown)"
+		}
+		texts = append(texts, fmt.Sprintf(v.name, abridged...)+" "+values)
 	}
-	return StateChange{
-		Address: s.Address.Hex(), Label: strings.Join(labels, ", "), Text: strings.Join(texts, ", "),
-		Slot: s.Slot.Hex(), Before: s.Before.Hex(), After: s.After.Hex(),
+	change := StateChange{Address: s.Address.Hex(), Label: strings.Join(labels, ", "), Text: strings.Join(texts, ", "), Slot: s.Slot.Hex()}
+	if !s.Unsure {
+		change.Before, change.After = s.Before.Hex(), s.After.Hex()
 	}
+	return change
 }
 
 func shorten(s string) string {

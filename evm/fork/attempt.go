@@ -31,6 +31,8 @@ type attempt struct {
 	after   *machine
 	// ran marks the instructions that the messages executed.
 	ran [256]bool
+	// usedOrigin is set if their code read or spent the sender's balance.
+	usedOrigin bool
 
 	// doubts lists the uncertain state that was read, and assumed the values taken for it.
 	doubts  []key
@@ -87,6 +89,7 @@ func (p plan) attempt(ctx context.Context, env *environment, source func(key) fa
 		}
 	}
 	a.stepsSure, a.steered, a.overflow, a.ran = m.doubted == 0, m.steered, r.full(), m.ran
+	a.usedOrigin = m.usedOrigin
 
 	if p.probes != nil && !a.overflow {
 		a.collectCode(nil, guessed)

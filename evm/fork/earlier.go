@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/params"
 
 	"github.com/chaintool-go/chaintool/evm/chain"
 )
@@ -17,6 +18,10 @@ import (
 // agrees with the receipt.
 const confirmingTime = 15 * time.Second
 
+// fewSkipped is how many earlier transactions are run just to be sure of the state that ours met.
+// More are run only if the state at the end of the block casts doubt, and state is cheap to read.
+const fewSkipped = 16
+
 // runAfterEarlier runs p after ever more of the block's earlier transactions: those that visibly
 // share state with ours, then those that name a contract whose storage it reads, then all.
 // agreeing, if not nil, is a result that stands unless a surer one is found.
@@ -24,17 +29,25 @@ func (r *replay) runAfterEarlier(ctx context.Context, p plan, set ruleSet, agree
 	txs := r.block.Transactions
 	txs = txs[:max(0, slices.IndexFunc(txs, func(tx chain.Transaction) bool { return tx.Hash == r.tx.Hash }))]
 	logs := map[common.Hash][]chain.Log{r.tx.Hash: r.receipt.Logs}
+	ranNoCode := map[common.Hash]bool{}
 	for _, receipt := range r.receipts {
-		logs[receipt.TxHash] = receipt.Logs
+		logs[receipt.TxHash], ranNoCode[receipt.TxHash] = receipt.Logs, receipt.GasUsed-receipt.GasUsedForL1 == params.TxGas
 	}
+	vouched, stale := false, []key(nil)
 	var a *attempt
 	chosen := make([]bool, len(txs))
 	confirming, cancel := context.WithTimeout(ctx, confirmingTime)
 	defer cancel()
+	chooseAll := func() { chosen = slices.Repeat([]bool{true}, len(txs)) }
 	for width, widen := range []func(){
-		func() { chooseRelated(chosen, txs, r.tx, logs) },
+		func() {
+			// A few that remain would be run in the end, and now they take no round trips of their own.
+			if related := chooseRelated(chosen, txs, r.tx, logs); len(txs)-related <= min(related, fewSkipped) {
+				chooseAll()
+			}
+		},
 		func() { chooseMentioning(chosen, txs, a.result.Txs[0], logs) },
-		func() { chosen = slices.Repeat([]bool{true}, len(txs)) },
+		chooseAll,
 	} {
 		widen()
 		if earlier := r.stepsOf(txs, chosen, logs); a == nil || len(earlier) > len(p.earlier) {
@@ -55,16 +68,28 @@ func (r *replay) runAfterEarlier(ctx context.Context, p plan, set ruleSet, agree
 			}
 			continue
 		}
-		skipped := int(r.receipt.Index) - len(p.earlier)
-		if skipped <= 0 || r.vouchedFor(a.result, width) {
-			return noteSkipped(a.result, skipped), "", nil
+		if len(p.earlier) == int(r.receipt.Index) {
+			return a.result, "", nil
 		}
-		agreeing = a.result
+		skipped := int(r.receipt.Index) - len(p.earlier) // those that may have written to storage
+		for i, tx := range txs {
+			if !chosen[i] && len(tx.Input) == 0 && ranNoCode[tx.Hash] {
+				skipped--
+			}
+		}
+		if a.result != agreeing {
+			if stale, err = r.staleSlots(ctx, a, skipped); err != nil {
+				return nil, "", err
+			}
+		}
+		agreeing, vouched = a.result, r.vouchedFor(a.result, width)
+		if vouched && (len(stale) == 0 || (skipped > fewSkipped && r.bulk == bulkRefused)) {
+			break
+		}
 	}
 	if agreeing != nil {
-		r.unconfirmed, agreeing.Unknown = true, []string{"The replay agrees with the receipt, but not every earlier transaction " +
-			"of the block could be run. Amounts that no event shows, and the state diff, may be off."}
-		return agreeing, "", nil
+		r.unconfirmed = !vouched
+		return withDoubts(agreeing, stale, vouched), "", nil
 	}
 
 	tx := a.result.Txs[0]
@@ -119,10 +144,58 @@ func (r *replay) stepsOf(txs []chain.Transaction, chosen []bool, logs map[common
 	return steps
 }
 
-func noteSkipped(result *Result, skipped int) *Result {
-	if result.Unknown = nil; skipped > 0 && len(result.Txs[0].Reads) > 0 {
-		result.Unknown = []string{fmt.Sprintf("The replay agrees with the receipt without %d earlier "+
-			"transactions of the block. If they wrote to the same slots, the state diff's absolute values are off.", skipped)}
+// staleSlots lists the slots of a run that skipped transactions may have written before it. With
+// few skipped that is all of them, since running those is proof. With many, a slot is trusted if
+// the block ends with the value that the run left there, unless the run overwrote it unread.
+func (r *replay) staleSlots(ctx context.Context, a *attempt, skipped int) ([]key, error) {
+	if skipped == 0 {
+		return nil, nil
+	}
+	var read, unread []key
+	seen := map[key]bool{}
+	for _, slot := range a.result.Txs[0].Reads {
+		if k := slotKey(slot.Address, slot.Slot); !seen[k] {
+			read, seen[k] = append(read, k), true
+		}
+	}
+	for _, change := range a.result.Storage {
+		switch k := slotKey(change.Address, change.Slot); {
+		case seen[k]:
+		case change.Before == common.Hash{}: // the gas shows that it was empty
+			read = append(read, k)
+		default:
+			unread = append(unread, k)
+		}
+	}
+	if skipped > fewSkipped && len(read) > 0 {
+		end := newSession(r.client, nil)
+		end.at, end.bulk = r.block.Header, r.bulk
+		// After any other failure, the slots that were not read stay in doubt.
+		if err := end.fetch(ctx, read); errors.Is(err, errReorganised) || ctx.Err() != nil {
+			return nil, err
+		}
+		read = slices.DeleteFunc(read, func(k key) bool {
+			return end.known[k].certainty == certain && end.known[k].word == a.after.StateDB.GetState(k.address, k.slot)
+		})
+	}
+	return append(read, unread...), nil
+}
+
+// withDoubts marks what a run that skipped transactions leaves open.
+func withDoubts(result *Result, stale []key, vouched bool) *Result {
+	const skipped = "The replay agrees with the receipt, but not every earlier transaction of the block was run. "
+	isStale := map[key]bool{}
+	for _, k := range stale {
+		isStale[k] = true
+	}
+	for i, change := range result.Storage {
+		result.Storage[i].Unsure = isStale[slotKey(change.Address, change.Slot)]
+	}
+	switch {
+	case !vouched:
+		result.Unknown = []string{skipped + "Amounts that no event shows may be off."}
+	case len(stale) > 0:
+		result.Unknown = []string{skipped + "The state diff gives only the values that are sure, and what inner calls returned may be off."}
 	}
 	return result
 }

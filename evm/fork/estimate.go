@@ -1,8 +1,11 @@
 package fork
 
 import (
+	"cmp"
 	"context"
 	"slices"
+
+	"github.com/ethereum/go-ethereum/core/types"
 )
 
 // withMargin adds room for state that changes before the transaction is mined: a fifth more,
@@ -95,4 +98,35 @@ func sameEffects(a, b Tx) bool {
 
 func sameLog(a, b Log) bool {
 	return a.Address == b.Address && slices.Equal(a.Topics, b.Topics) && slices.Equal(a.Data, b.Data)
+}
+
+// paysGas reports whether the sender would pay for gas itself, which a contract never does.
+func (sim *simulation) paysGas(result *Result) bool {
+	code := result.Code[sim.messages[0].From]
+	_, delegates := types.ParseDelegation(code)
+	return sim.price != nil && sim.price.Sign() > 0 && (len(code) == 0 || delegates)
+}
+
+// prepay runs the plan as a block would, which takes the price of the whole gas limit from the
+// sender before any code runs. estimated has the limits.
+func (sim *simulation) prepay(ctx context.Context, p plan, estimated *attempt) (*attempt, error) {
+	want := estimated.result.Txs
+	p.steps = slices.Clone(p.steps)
+	for i, tx := range want {
+		p.steps[i].Gas = cmp.Or(tx.GasLimit, tx.Gas)
+		p.steps[i].prepaid = p.steps[i].Gas != 0
+	}
+	a, err := sim.settle(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	for i := range a.result.Txs {
+		tx := &a.result.Txs[i]
+		if tx.Message = sim.messages[i]; tx.Success {
+			tx.GasLimit = p.steps[i].Gas
+		}
+	}
+	a.result.Unknown = append(a.result.Unknown, "The call reads or spends the sender's balance, from which gas is paid in advance. "+
+		"Another gas limit or price than ours may change the result.")
+	return a, nil
 }

@@ -103,7 +103,7 @@ func compareDiff(a *attempt, pre, post prestate) error {
 		for address, account := range side {
 			for slot := range account.Storage {
 				if before, after := pre[address].Storage[slot], post[address].Storage[slot]; before != after {
-					want[slotKey(address, slot)] = SlotChange{address, slot, before, after}
+					want[slotKey(address, slot)] = SlotChange{Address: address, Slot: slot, Before: before, After: after}
 				}
 			}
 		}

@@ -26,9 +26,11 @@ const (
 // step is a message with what only some transactions have.
 type step struct {
 	Message
-	// price is what the GASPRICE opcode reads. It is charged only to a mined transaction.
-	price *big.Int
-	mined *chain.Transaction
+	// price is what the GASPRICE opcode reads. It is charged to a mined transaction, and with prepaid
+	// to a sender who can afford it.
+	price   *big.Int
+	prepaid bool
+	mined   *chain.Transaction
 }
 
 // machine runs messages one after another on one state.
@@ -40,6 +42,8 @@ type machine struct {
 	gasUsed  uint64
 	// ran marks the instructions that were executed.
 	ran [256]bool
+	// usedOrigin is set once code has read or spent the balance of a transaction's sender.
+	usedOrigin bool
 	// undefined has the address of code that met an instruction which our rules lack, by instruction.
 	undefined map[vm.OpCode]common.Address
 }
@@ -62,6 +66,13 @@ func (m *machine) withEVM(price *big.Int, body func(*vm.EVM)) {
 	steps, stepsBlind := 0, 0
 	hooks.OnOpcode = func(pc uint64, op byte, _, _ uint64, scope tracing.OpContext, _ []byte, _ int, err error) {
 		m.ran[op] = true
+		switch vm.OpCode(op) {
+		case vm.BALANCE:
+			stack := scope.StackData()
+			m.usedOrigin = m.usedOrigin || (len(stack) > 0 && stack[len(stack)-1].Bytes20() == evm.Origin)
+		case vm.SELFBALANCE:
+			m.usedOrigin = m.usedOrigin || scope.Address() == evm.Origin
+		}
 		if steps++; steps%4096 == 0 {
 			m.turn.takeIfLong(m.ctx)
 		}
@@ -82,6 +93,8 @@ func (m *machine) withEVM(price *big.Int, body func(*vm.EVM)) {
 		if depth == 0 {
 			m.exactExistence = !m.env.rules.IsEIP158
 			evm.GasPrice = toU256(price)
+		} else if from == evm.Origin && vm.OpCode(op) != vm.DELEGATECALL && value != nil && value.Sign() > 0 {
+			m.usedOrigin = true
 		}
 		if tracesCalls {
 			if r.enter(vm.OpCode(op), from, to, input, gas, value); r.full() {
@@ -179,9 +192,11 @@ func (m *machine) message(s step) *core.Message {
 	if len(s.Authorizations) > 0 {
 		message.SetCodeAuthorizations = s.Authorizations
 	}
-	if tx := s.mined; tx != nil {
+	if s.mined != nil || (s.prepaid && m.affords(message, s.price)) {
 		price := toU256(s.price)
 		message.GasPrice, message.GasFeeCap, message.GasTipCap = price, price, price
+	}
+	if tx := s.mined; tx != nil {
 		if len(tx.BlobHashes) > 0 {
 			message.BlobHashes, message.BlobGasFeeCap = tx.BlobHashes, toU256(m.env.block.BlobBaseFee)
 		}
@@ -192,6 +207,12 @@ func (m *machine) message(s step) *core.Message {
 		}
 	}
 	return message.SkipNonceCheck().SkipEOACheck().SkipGasLimitCapCheck()
+}
+
+func (m *machine) affords(message *core.Message, price *big.Int) bool {
+	cost := new(big.Int).SetUint64(message.GasLimit)
+	cost.Mul(cost, price).Add(cost, message.Value.ToBig())
+	return m.GetBalance(message.From).ToBig().Cmp(cost) >= 0
 }
 
 // rootFrame is the frame of a message of which nothing more is known.

@@ -54,7 +54,7 @@ var tokenTopics = sync.OnceValue(func() (topics []common.Hash) {
 // chooseRelated goes back through the block, taking each transaction that shares a trait with
 // ours or with one already taken, that silently called a contract which they used, or that did
 // something unusual, such as a rebase, to a contract that logs in ours.
-func chooseRelated(chosen []bool, txs []chain.Transaction, ours *chain.Transaction, logs map[common.Hash][]chain.Log) {
+func chooseRelated(chosen []bool, txs []chain.Transaction, ours *chain.Transaction, logs map[common.Hash][]chain.Log) (taken int) {
 	wanted, used := map[trait]bool{}, map[common.Address]bool{}
 	take := func(tx *chain.Transaction) {
 		for _, t := range traitsOf(tx, logs[tx.Hash]) {
@@ -76,10 +76,11 @@ func chooseRelated(chosen []bool, txs []chain.Transaction, ours *chain.Transacti
 			(used[*tx.To] || slices.ContainsFunc(addressesIn(tx.Input), func(a common.Address) bool { return used[a] }))
 		if isSilentCall || slices.ContainsFunc(logs[tx.Hash], isUnusual) ||
 			slices.ContainsFunc(traitsOf(tx, logs[tx.Hash]), func(t trait) bool { return wanted[t] }) {
-			chosen[i] = true
+			chosen[i], taken = true, taken+1
 			take(tx)
 		}
 	}
+	return taken
 }
 
 func chooseMentioning(chosen []bool, txs []chain.Transaction, ours Tx, logs map[common.Hash][]chain.Log) {

@@ -1,6 +1,7 @@
 package fork_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,24 +19,48 @@ func from(sender common.Address, m fork.Message) fork.Message {
 	return m
 }
 
+// busyBlock mines first, then 20 transactions that have nothing to do with l, then ours.
+func (l *lab) busyBlock(t *testing.T, first, ours fork.Message) (hash common.Hash, unrelated common.Address) {
+	t.Helper()
+	third := *l
+	third.address = l.Deploy(t, l.code)
+	others := slices.Repeat([]fork.Message{from(carol, third.message(t, bump))}, 20)
+	hashes := l.mineTogether(t, slices.Concat([]fork.Message{from(bob, first)}, others, []fork.Message{ours})...)
+	return hashes[len(hashes)-1], third.address
+}
+
 func TestReplayRunsOnlyWhatItMust(t *testing.T) {
 	l := newLab(t, "--order", "fifo")
-	other, third := *l, *l
-	other.address, third.address = l.Deploy(t, l.code), l.Deploy(t, l.code)
-	hashes := l.mineTogether(t,
-		from(bob, other.message(t, "poke(address)", l.address)), // sets count to 7, with no event
-		from(carol, third.message(t, bump)),
-		l.message(t, bump),
-	)
-	url := newGateway(t, l.URL, plainly(nil)).url
-	for i, before := range map[int]int64{1: 0, 2: 7} {
-		got := replay(t, url, hashes[i])
-		if got.Source != fork.Local || got.Storage[0].Before.Big().Int64() != before || !says(got.Result, "without 1 earlier") {
-			t.Errorf("transaction %d: got %s, %v, %q", i, got.Source, got.Storage, got.Unknown)
+	other := *l
+	other.address = l.Deploy(t, l.code)
+	hash, unrelated := l.busyBlock(t, other.message(t, "poke(address)", l.address), l.message(t, bump)) // poke sets count to 7, with no event
+	for _, url := range []string{l.URL, newGateway(t, l.URL, plainly(nil)).url} {
+		got := replay(t, url, hash)
+		if _, ran := got.Code[unrelated]; ran || got.Source != fork.Local || got.Storage[0].Before.Big().Int64() != 7 || len(got.Unknown) > 0 {
+			t.Errorf("got %s, %v, %q; ran the rest: %v", got.Source, got.Storage, got.Unknown, ran)
 		}
 	}
-	if got := replay(t, l.URL, hashes[2]); got.Storage[0].Before.Big().Int64() != 7 || len(got.Unknown) > 0 {
-		t.Errorf("on the node's prestate: got %v, %q", got.Storage, got.Unknown)
+}
+
+func TestASkippedWriteNeverShowsAsAWrongValue(t *testing.T) {
+	for _, ours := range []string{"add(address)", "reset(address)"} {
+		t.Run(ours, func(t *testing.T) {
+			l := newLab(t, "--order", "fifo")
+			other := *l
+			other.address = l.Deploy(t, l.code)
+			l.Send(t, transaction(l.message(t, "set(uint256)", 5)))
+			l.Send(t, transaction(other.message(t, "set(uint256)", l.address.Big())))
+			// Nothing in pokeStored's calldata or receipt names the contract that it sets to 7.
+			hash, _ := l.busyBlock(t, other.message(t, "pokeStored()"), l.message(t, ours, carol))
+			got := replay(t, newGateway(t, l.URL, plainly(nil)).url, hash)
+			if change := got.Storage[0]; change.Before.Big().Int64() != 7 || change.Unsure || len(got.Unknown) > 0 {
+				t.Errorf("got %v, %q", got.Storage, got.Unknown)
+			}
+			got = replay(t, testchain.Slow(t, l.URL, "--plain", "--no-overrides", "--delay-ms", "0").URL, hash)
+			if !got.Storage[0].Unsure || got.Unconfirmed || !says(got.Result, "only the values that are sure") {
+				t.Errorf("where state is dear: got %v, %q", got.Storage, got.Unknown)
+			}
+		})
 	}
 }
 

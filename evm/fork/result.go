@@ -103,6 +103,8 @@ type SlotRead struct {
 type SlotChange struct {
 	Address             common.Address
 	Slot, Before, After common.Hash
+	// Unsure is set when a transaction that a replay skipped may have made both values others.
+	Unsure bool
 }
 
 // Sender is the first message's sender before the run, overrides applied.

@@ -20,8 +20,8 @@ import (
 // MaxMessages is the longest sequence that [Run] takes.
 const MaxMessages = 64
 
-// Run predicts what the messages would do if they were mined next, in order. No fee is charged,
-// and a sender may have code.
+// Run predicts what the messages would do if they were mined next, in order. A sender may have
+// code, and needs no coin for gas; gas is charged only where code reads or spends the sender's balance.
 //
 // A revert is a result. Where our EVM would be wrong, or a run outgrows its limits, the result is
 // the node's own answer, and its Source and Unknown say so.
@@ -195,8 +195,12 @@ func (sim *simulation) run(ctx context.Context) (*Result, error) {
 		if reason != "" {
 			return sim.askNode(ctx, reason, true)
 		}
-		if sim.options.EstimateGas {
+		prepays := a.usedOrigin && sim.paysGas(a.result)
+		if sim.options.EstimateGas || prepays {
 			a, err = sim.estimate(ctx, p, a)
+		}
+		if prepays && err == nil {
+			a, err = sim.prepay(ctx, p, a)
 		}
 	}
 	if limit, ok := errors.AsType[limitError](err); ok {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
+	"github.com/ethereum/go-ethereum/core/types"
 
 	"github.com/chaintool-go/chaintool/evm/chain"
 	"github.com/chaintool-go/chaintool/evm/fork"
@@ -79,6 +80,28 @@ func TestAnySenderCanBeSimulated(t *testing.T) {
 	funded := fork.Options{EstimateGas: true, Overrides: map[common.Address]fork.Override{pauper: {Balance: big.NewInt(5)}}}
 	if tx := run(t, l.URL, funded, pay).Txs[0]; !tx.Success || tx.GasLimit != 21_000 {
 		t.Errorf("got %+v", tx)
+	}
+}
+
+func TestGasIsPaidBeforeCodeMeetsTheSendersBalance(t *testing.T) {
+	l := newLab(t)
+	l.Call(t, nil, "anvil_setCode", alice, hexutil.Bytes(types.AddressToDelegation(l.address)))
+	own := *l
+	own.address = alice
+	var all, received chain.Quantity
+	l.Call(t, &all, "eth_getBalance", alice, "latest")
+	if tx := run(t, l.URL, fork.Options{}, own.message(t, "spend(address,uint256)", bob, all.Big())).Txs[0]; tx.Success {
+		t.Error("the whole balance was spent, with nothing left for gas")
+	}
+	heir := common.Address{1}
+	m := own.message(t, "sweep(address)", heir)
+	got := run(t, l.URL, fork.Options{}, m)
+	l.Send(t, map[string]any{
+		"from": alice, "to": alice, "data": hexutil.Bytes(m.Data), "gas": hexutil.Uint64(got.Txs[0].GasLimit), "gasPrice": (*hexutil.Big)(got.GasPrice),
+	})
+	l.Call(t, &received, "eth_getBalance", heir, "latest")
+	if swept := got.Txs[0].Root.Calls[0].Value; swept.Cmp(received.Big()) != 0 || !says(got, "in advance") {
+		t.Errorf("predicted %s and %q; mined %s", swept, got.Unknown, received.Big())
 	}
 }
 

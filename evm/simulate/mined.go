@@ -69,8 +69,8 @@ func (s *Simulator) Mined(ctx context.Context, client *chain.Client, hash common
 		if m.Report, err = s.explain(ctx, client, c, replayed.Result, nil); err != nil {
 			return nil, err
 		}
-		// What the explanation adds to the run's own unknowns, such as a source that is down, may pass.
-		m.Lasting = replayed.Finalized && !replayed.Unconfirmed && replayed.Source == fork.Local && len(m.Unknown) == len(replayed.Unknown)
+		// What is unknown, as for a source that is down or a replay that ran out of time, may yet be learned.
+		m.Lasting = replayed.Finalized && replayed.Source == fork.Local && len(m.Unknown) == 0
 		m.EffectsUnknown = m.EffectsUnknown || replayed.Unconfirmed
 		m.creditMint(c.Coin)
 		m.Status, m.Fee = Failed, paidFee(c, replayed.Header, &m.Tx, m.Receipt)

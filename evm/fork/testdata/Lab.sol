@@ -23,6 +23,22 @@ contract Lab {
 
     function poke(Lab other) external { other.set(7); }
 
+    function pokeStored() external { Lab(address(uint160(count))).set(7); }
+
+    function add(address to) external {
+        count += 100;
+        emit Transfer(msg.sender, to, 100);
+    }
+
+    function reset(address to) external {
+        count = 100;
+        emit Transfer(msg.sender, to, 100);
+    }
+
+    function sweep(address payable to) external { to.transfer(address(this).balance); }
+
+    function spend(address payable to, uint256 value) external { to.transfer(value); }
+
     function context() external view returns (uint256, uint256, uint256, bytes32, bytes32, uint256) {
         return (block.number, block.timestamp, block.basefee, blockhash(block.number - 1), blockhash(block.number - 2), msg.sender.balance);
     }
