@@ -60,6 +60,9 @@ func AmountSymbol(s string) string {
 
 // FormatAmount shows base units in a unit, exactly: "1.5 USDC". With no symbol it is the number alone.
 func FormatAmount(n *big.Int, unit Unit) string {
+	if unit == (Unit{}) && n.IsUint64() {
+		return strconv.FormatUint(n.Uint64(), 10)
+	}
 	digits := new(big.Int).Abs(n).String()
 	if missing := int(unit.Decimals) + 1 - len(digits); missing > 0 {
 		digits = strings.Repeat("0", missing) + digits

@@ -93,7 +93,8 @@ func byName(params []Param, object literal) ([]literal, error) {
 	}
 	const advice = "Give each field once by its name, or all of them in order as a JSON array."
 	items, given := make([]literal, len(params)), make([]bool, len(params))
-	for k, key := range object.keys {
+	for _, item := range object.items {
+		key := item.key
 		i, ok := index["="+key]
 		if !ok {
 			i, ok = index["~"+strings.Trim(key, "_")]
@@ -104,7 +105,7 @@ func byName(params []Param, object literal) ([]literal, error) {
 		if given[i] {
 			return nil, fault.New(fault.InvalidInput, advice, "field %s is given twice", text.Quote(key, 60))
 		}
-		items[i], given[i] = object.items[k], true
+		items[i], given[i] = item, true
 	}
 	if i := slices.Index(given, false); i >= 0 {
 		return nil, fault.New(fault.InvalidInput, advice, "field %s is missing", label(params[i], i))
@@ -115,6 +116,26 @@ func byName(params []Param, object literal) ([]literal, error) {
 type argReader struct {
 	env         Env
 	conversions []Conversion
+	// trail leads to the value that is being read. It is put into words only when someone needs it.
+	trail []step
+}
+
+// step is the i-th item of an array, a tuple or the argument list.
+type step struct {
+	in *shape
+	i  int
+}
+
+func (r *argReader) path() string {
+	path := label(r.trail[0].in.Components[r.trail[0].i], r.trail[0].i)
+	for _, s := range r.trail[1:] {
+		if name := s.in.child(s.i).Name; s.in.class == classTuple && name != "" {
+			path += "." + name
+		} else {
+			path += "[" + strconv.Itoa(s.i) + "]"
+		}
+	}
+	return path
 }
 
 func (r *argReader) arguments(list *shape, args []string) ([]any, error) {
@@ -122,7 +143,7 @@ func (r *argReader) arguments(list *shape, args []string) ([]any, error) {
 	switch {
 	case together && list.size == 1 && list.fields[0].class == classString:
 		// The object might have been meant as the string itself, so the reply shows the reading.
-		r.converted(label(list.Components[0], 0), args[0], text.Clean(items[0].text, 200))
+		r.conversions = []Conversion{{label(list.Components[0], 0), text.Clean(args[0], 200), text.Clean(items[0].text, 200)}}
 	case together:
 	case len(args) == list.size:
 		items = make([]literal, len(args))
@@ -132,12 +153,9 @@ func (r *argReader) arguments(list *shape, args []string) ([]any, error) {
 	default:
 		return nil, wrongCount(list.Components, args)
 	}
-	values := make([]any, len(items))
-	for i, field := range list.fields {
-		var err error
-		if values[i], err = r.value(field, items[i], label(field.Param, i)); err != nil {
-			return nil, err
-		}
+	values, err := r.items(list, items)
+	if err != nil {
+		return nil, fault.Within("argument "+r.path(), err)
 	}
 	return values, nil
 }
@@ -160,33 +178,31 @@ func wrongCount(params []Param, args []string) error {
 	return fault.New(fault.InvalidInput, "Give one value for each, in order.", "expected %d %s, got %d", len(params), noun, given)
 }
 
-func (r *argReader) converted(path, input, value string) {
-	r.conversions = append(r.conversions, Conversion{Field: path, Input: text.Clean(input, 200), Value: value})
+func (r *argReader) converted(input, value string) {
+	r.conversions = append(r.conversions, Conversion{Field: r.path(), Input: text.Clean(input, 200), Value: value})
 }
 
-func (r *argReader) value(s *shape, in literal, path string) (any, error) {
-	if s.class < classSlice {
-		value, err := r.scalar(s, in, path)
-		if err != nil {
-			return nil, fault.Within("argument "+path, err)
-		}
-		return value, nil
-	}
-	items, err := itemsOf(s, in)
-	if err != nil {
-		return nil, fault.Within("argument "+path, err)
-	}
-	values := make([]any, len(items))
+// items leaves the trail at the value that it fails on.
+func (r *argReader) items(s *shape, items []literal) (values []any, err error) {
+	values, depth := make([]any, len(items)), len(r.trail)
 	for i, item := range items {
-		child, step := s.child(i), "["+strconv.Itoa(i)+"]"
-		if s.class == classTuple && child.Name != "" {
-			step = "." + child.Name
-		}
-		if values[i], err = r.value(child, item, path+step); err != nil {
+		r.trail = append(r.trail[:depth], step{s, i})
+		if values[i], err = r.value(s.child(i), item); err != nil {
 			return nil, err
 		}
 	}
 	return values, nil
+}
+
+func (r *argReader) value(s *shape, in literal) (any, error) {
+	if s.class < classSlice {
+		return r.scalar(s, in)
+	}
+	items, err := itemsOf(s, in)
+	if err != nil {
+		return nil, err
+	}
+	return r.items(s, items)
 }
 
 func itemsOf(s *shape, in literal) (items []literal, err error) {
@@ -207,7 +223,7 @@ func itemsOf(s *shape, in literal) (items []literal, err error) {
 	}
 }
 
-func (r *argReader) scalar(s *shape, in literal, path string) (any, error) {
+func (r *argReader) scalar(s *shape, in literal) (any, error) {
 	if in.form >= formList {
 		return nil, fault.New(fault.InvalidInput, "Check the nesting of the arguments.", "%s takes one value, not an array or object", s.Type)
 	}
@@ -229,7 +245,7 @@ func (r *argReader) scalar(s *shape, in literal, path string) (any, error) {
 		}
 		return nil, fault.New(fault.InvalidInput, "Give true or false.", "%s is not a bool", text.Quote(in.text, 40))
 	case classAddress:
-		return r.address(s, strings.TrimSpace(in.text), path)
+		return r.address(s, strings.TrimSpace(in.text))
 	case classBytes, classFixedBytes:
 		data, err := ParseHex(in.text)
 		if err == nil && s.class == classFixedBytes && len(data) != s.size {
@@ -238,7 +254,7 @@ func (r *argReader) scalar(s *shape, in literal, path string) (any, error) {
 		}
 		return data, err
 	default:
-		n, err := r.number(s, strings.TrimSpace(in.text), path)
+		n, err := r.number(s, strings.TrimSpace(in.text))
 		if err != nil {
 			return nil, err
 		}
@@ -246,18 +262,18 @@ func (r *argReader) scalar(s *shape, in literal, path string) (any, error) {
 	}
 }
 
-func (r *argReader) address(s *shape, in, path string) (common.Address, error) {
+func (r *argReader) address(s *shape, in string) (common.Address, error) {
 	if r.env.Address == nil || in == "" || LooksLikeAddress(in) {
 		return ParseAddress(in)
 	}
 	address, err := r.env.Address(s.Param, in)
 	if err == nil {
-		r.converted(path, in, address.Hex())
+		r.converted(in, address.Hex())
 	}
 	return address, err
 }
 
-func (r *argReader) number(s *shape, in, path string) (*big.Int, error) {
+func (r *argReader) number(s *shape, in string) (*big.Int, error) {
 	if s.scale > 0 {
 		if d, ok := splitNumber(in); ok && d.symbol == "" && !d.hex {
 			if n, exact := d.scaled(s.scale); exact {
@@ -266,9 +282,12 @@ func (r *argReader) number(s *shape, in, path string) (*big.Int, error) {
 		}
 		return nil, fault.New(fault.InvalidInput, fmt.Sprintf("Give a number with at most %d decimals.", s.scale), "%s is not a %s", text.Quote(in, 90), s.Type)
 	}
+	if n, isDigits := smallNumber(in); isDigits {
+		return n, nil
+	}
 	if in == "type("+s.Type+").max" {
 		_, high := s.limits()
-		r.converted(path, in, high.String())
+		r.converted(in, high.String())
 		return high, nil
 	}
 	if AmountSymbol(in) == "" {
@@ -276,9 +295,15 @@ func (r *argReader) number(s *shape, in, path string) (*big.Int, error) {
 	}
 	n, err := r.amount(s.Param, in)
 	if err == nil {
-		r.converted(path, in, n.String())
+		r.converted(in, n.String())
 	}
 	return n, err
+}
+
+// smallNumber is the quick way for the commonest number: digits that fit 64 bits.
+func smallNumber(s string) (*big.Int, bool) {
+	n, err := strconv.ParseUint(s, 10, 64)
+	return new(big.Int).SetUint64(n), err == nil && len(s) <= maxAmountText
 }
 
 func (r *argReader) amount(p Param, in string) (*big.Int, error) {

@@ -13,17 +13,20 @@ import (
 const hexDigits = "0123456789abcdefABCDEF"
 
 // ParseAddress reads 0x and 40 hex digits. Mixed case must be a valid EIP-55 checksum.
-func ParseAddress(s string) (common.Address, error) {
+func ParseAddress(s string) (address common.Address, err error) {
 	s = strings.TrimSpace(s)
 	if common.IsHexHash(s) {
 		return common.Address{}, fault.New(fault.InvalidInput, "Give 0x and 40 hex digits. If that was a private key, treat it as exposed.",
 			"64 hex digits are a hash or a key, not an address")
 	}
-	if !hasHexPrefix(s) || !common.IsHexAddress(s) {
+	valid := len(s) == len("0x")+2*common.AddressLength && hasHexPrefix(s)
+	if valid {
+		_, err = hex.Decode(address[:], []byte(s[2:]))
+	}
+	if !valid || err != nil {
 		return common.Address{}, fault.New(fault.InvalidInput, "Give 0x and 40 hex digits.", "%s is not an address", text.Quote(s, 70))
 	}
-	address, digits := common.HexToAddress(s), s[2:]
-	if digits != strings.ToLower(digits) && digits != strings.ToUpper(digits) && digits != address.Hex()[2:] {
+	if digits := s[2:]; strings.ContainsAny(digits, "abcdef") && strings.ContainsAny(digits, "ABCDEF") && digits != address.Hex()[2:] {
 		// The error does not offer the checksum of what may be a mistyped address.
 		return common.Address{}, fault.New(fault.InvalidInput, "A character may be mistyped: copy the address again from its source.",
 			"address %s has a wrong checksum", s)
@@ -48,14 +51,14 @@ func ParseHex(s string) ([]byte, error) {
 	if !hasHexPrefix(s) {
 		return nil, fault.New(fault.InvalidInput, advice, "%s does not start with 0x", text.Quote(s, 40))
 	}
+	data, err := hex.DecodeString(s[2:])
+	if err == nil {
+		return data, nil
+	}
 	if rest := strings.TrimLeft(s[2:], hexDigits); rest != "" {
 		return nil, fault.New(fault.InvalidInput, advice, "%s is not hex, from character %d", text.Quote(s, 40), len(s)-len(rest)+1)
 	}
-	data, err := hex.DecodeString(s[2:])
-	if err != nil {
-		return nil, fault.Wrap(err, fault.InvalidInput, advice, "%s has an odd number of hex digits", text.Quote(s, 40))
-	}
-	return data, nil
+	return nil, fault.Wrap(err, fault.InvalidInput, advice, "%s has an odd number of hex digits", text.Quote(s, 40))
 }
 
 func hasHexPrefix(s string) bool { return strings.HasPrefix(s, "0x") || strings.HasPrefix(s, "0X") }

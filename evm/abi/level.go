@@ -61,6 +61,8 @@ func (l *level) addItems(s *shape, value any) error {
 	}
 	if s.class != classTuple && s.elem.dynamic {
 		inner.arguments = slices.Grow(inner.arguments, items.Len())
+	} else if s.class != classTuple {
+		inner.run = slices.Grow(inner.run, min(items.Len()*s.elem.head, maxStaticBytes)/word)
 	}
 	for i := range items.Len() {
 		if err := inner.add(s.child(i), items.Index(i).Interface()); err != nil {

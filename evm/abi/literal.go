@@ -2,6 +2,7 @@ package abi
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/chaintool-go/chaintool/fault"
@@ -19,10 +20,11 @@ const (
 
 // literal is an argument as it was written. Numbers stay text, so nothing is rounded.
 type literal struct {
-	form  form
-	text  string
+	form form
+	text string
+	// key is its name, if it is inside an object.
+	key   string
 	items []literal
-	keys  []string
 }
 
 func opensLiteral(s string) bool {
@@ -40,55 +42,74 @@ func parseLiteral(s string) (literal, error) {
 	return value, err
 }
 
-type literalReader struct{ rest string }
+type literalReader struct {
+	rest string
+	// open holds the items of the groups that are being read, so that each group is allocated once.
+	open []literal
+}
 
-func (r *literalReader) accept(c string) (found bool) {
-	r.rest, found = strings.CutPrefix(strings.TrimSpace(r.rest), c)
+func (r *literalReader) accept(c byte) bool {
+	r.skipSpace()
+	found := r.rest != "" && r.rest[0] == c
+	if found {
+		r.rest = r.rest[1:]
+	}
 	return found
+}
+
+func (r *literalReader) skipSpace() {
+	if r.rest != "" && (r.rest[0] <= ' ' || r.rest[0] > '~') {
+		r.rest = strings.TrimSpace(r.rest)
+	}
 }
 
 func (r *literalReader) value(depth int) (literal, error) {
 	switch {
 	case depth > maxDepth:
 		return literal{}, tooDeep()
-	case r.accept("["):
-		return r.group(formList, "]", depth)
-	case r.accept("("):
-		return r.group(formList, ")", depth)
-	case r.accept("{"):
-		return r.group(formObject, "}", depth)
+	case r.accept('['):
+		return r.group(formList, ']', depth)
+	case r.accept('('):
+		return r.group(formList, ')', depth)
+	case r.accept('{'):
+		return r.group(formObject, '}', depth)
 	default:
 		return r.scalar()
 	}
 }
 
-func (r *literalReader) group(f form, end string, depth int) (literal, error) {
-	group := literal{form: f}
+func (r *literalReader) group(f form, end byte, depth int) (literal, error) {
+	first := len(r.open)
 	for !r.accept(end) {
-		if len(group.items) > 0 && !r.accept(",") {
-			return group, r.expected(`"," or "` + end + `"`)
+		if len(r.open) > first && !r.accept(',') {
+			return literal{}, r.expected(`"," or "` + string(end) + `"`)
 		}
+		var key literal
 		if f == formObject {
-			key, err := r.scalar()
-			if err != nil {
-				return group, err
+			var err error
+			if key, err = r.scalar(); err != nil {
+				return literal{}, err
 			}
-			if !r.accept(":") {
-				return group, r.expected(`":"`)
+			if !r.accept(':') {
+				return literal{}, r.expected(`":"`)
 			}
-			group.keys = append(group.keys, key.text)
 		}
 		item, err := r.value(depth + 1)
 		if err != nil {
-			return group, err
+			return literal{}, err
 		}
-		group.items = append(group.items, item)
+		item.key = key.text
+		r.open = append(r.open, item)
 	}
-	return group, nil
+	items := r.open[first:]
+	if r.open = r.open[:first]; depth > 0 {
+		items = slices.Clone(items)
+	}
+	return literal{form: f, items: items}, nil
 }
 
 func (r *literalReader) scalar() (literal, error) {
-	r.rest = strings.TrimSpace(r.rest)
+	r.skipSpace()
 	if strings.HasPrefix(r.rest, `"`) {
 		return r.quoted()
 	}
@@ -102,8 +123,7 @@ func (r *literalReader) scalar() (literal, error) {
 }
 
 func (r *literalReader) quoted() (literal, error) {
-	special := func(c rune) bool { return c < ' ' || c > '~' || c == '\\' }
-	if plain, rest, closed := strings.Cut(r.rest[1:], `"`); closed && !strings.ContainsFunc(plain, special) {
+	if plain, rest, closed := strings.Cut(r.rest[1:], `"`); closed && text.IsPlain(plain) && !strings.Contains(plain, `\`) {
 		r.rest = rest
 		return literal{text: plain}, nil
 	}

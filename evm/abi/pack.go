@@ -47,7 +47,11 @@ func (s *shape) toWord(value any) (w [word]byte, err error) {
 			if err := s.checkRange(n); err != nil {
 				return w, err
 			}
-			return [word]byte(math.U256Bytes(new(big.Int).Set(n))), nil
+			if n.Sign() < 0 {
+				n = math.U256(new(big.Int).Set(n))
+			}
+			n.FillBytes(w[:])
+			return w, nil
 		}
 	case classAddress:
 		if v, ok := value.(common.Address); ok {
@@ -84,6 +88,9 @@ func asInteger(value any) (*big.Int, bool) {
 }
 
 func asBytes(value any) ([]byte, bool) {
+	if data, ok := value.([]byte); ok {
+		return data, true
+	}
 	v := reflect.ValueOf(value)
 	if (v.Kind() != reflect.Slice && v.Kind() != reflect.Array) || v.Type().Elem() != reflect.TypeFor[byte]() {
 		return nil, false

@@ -59,7 +59,7 @@ func (b *Builder) ReadMany(ctx context.Context, client *chain.Client, specs []Sp
 	}
 
 	var requests []chain.Request
-	outputs, sent := make([]*hexutil.Bytes, len(specs)), make([]int, len(specs))
+	outputs, sent := make([]hexutil.Bytes, len(specs)), make([]int, len(specs))
 	for i, c := range calls {
 		if c != nil {
 			sent[i], requests = len(requests), append(requests, chain.NewRequest(&outputs[i], "eth_call", c.args(from), block))
@@ -74,8 +74,7 @@ func (b *Builder) ReadMany(ctx context.Context, client *chain.Client, specs []Sp
 	err = byContract(specs, func(i int) {
 		if c := calls[i]; c != nil {
 			c.Conversions = append(c.Conversions, conversions...)
-			output, err := outputOf(outputs[i], requests[sent[i]].Err)
-			outcomes[i].Reading, outcomes[i].Err = s.interpret(c, output, err)
+			outcomes[i].Reading, outcomes[i].Err = s.interpret(c, outputs[i], requests[sent[i]].Err)
 		}
 	})
 	return outcomes, block, cmp.Or(err, ctx.Err())

@@ -50,9 +50,9 @@ func (b *Builder) Read(ctx context.Context, client *chain.Client, spec Spec, opt
 
 	send := func(c *Call) func() ([]byte, error) {
 		return sync.OnceValues(func() ([]byte, error) {
-			var output *hexutil.Bytes
+			var output hexutil.Bytes
 			err := client.Call(ctx, &output, "eth_call", c.args(from), opts.Block)
-			return outputOf(output, err)
+			return output, err
 		})
 	}
 	var result func() ([]byte, error)
@@ -125,16 +125,6 @@ func (c *Call) args(from common.Address) chain.CallArgs {
 		args.Value = c.Value
 	}
 	return args
-}
-
-func outputOf(output *hexutil.Bytes, err error) ([]byte, error) {
-	if err != nil {
-		return nil, err
-	}
-	if output == nil {
-		return nil, fault.New(fault.NodeUnavailable, "Check the block, try again, or give another node with --rpc URL.", "the node answered eth_call with null")
-	}
-	return *output, nil
 }
 
 // interpret turns a node's answer to c into a reading.

@@ -56,6 +56,7 @@ func (r *Resolver) assemble(s *survey, describe func(layer) *description) (*Cont
 		c.Provenance.Source, c.Provenance.Confidence = SourceSupplied, Supplied
 	}
 	r.checkLists(c, s.chainID)
+	c.plain = c.ABI()
 	return c, life
 }
 

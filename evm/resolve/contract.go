@@ -168,6 +168,8 @@ type Contract struct {
 
 	// byID finds entries without hashing every signature again; a literal Contract lacks it.
 	byID map[entryID]int
+	// plain is what ABI returns, once the contract is complete.
+	plain abi.ABI
 }
 
 // entryID is the same for two entries when a call, revert or log cannot tell them apart.
@@ -194,8 +196,11 @@ func idOf(e abi.Entry) entryID {
 	}
 }
 
-// ABI returns the entries without their provenance.
+// ABI returns the entries without their provenance. Callers must not change them.
 func (c *Contract) ABI() abi.ABI {
+	if c.plain != nil {
+		return c.plain
+	}
 	entries := make(abi.ABI, len(c.Entries))
 	for i, e := range c.Entries {
 		entries[i] = e.Entry

@@ -2,7 +2,6 @@ package resolve
 
 import (
 	"github.com/ethereum/go-ethereum/common"
-	"github.com/ethereum/go-ethereum/common/hexutil"
 	"github.com/ethereum/go-ethereum/core/vm"
 
 	"github.com/chaintool-go/chaintool/evm/chain"
@@ -55,7 +54,7 @@ func lookAhead(q question) []byte {
 }
 
 // takeAhead turns the output of [lookAhead] into the answer to an ordinary question.
-func (s *state) takeAhead(guess question, output hexutil.Bytes) {
+func (s *state) takeAhead(guess question, output []byte) {
 	behind := wordAddress(output)
 	if reserved(behind) {
 		return
@@ -70,6 +69,6 @@ func (s *state) takeAhead(guess question, output hexutil.Bytes) {
 		}
 	}
 	if _, known := s.answers[q]; !known {
-		s.answers[q] = s.read(q, &data, nil, err)
+		s.answers[q] = s.read(q, data, common.Hash{}, err)
 	}
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/ethereum/go-ethereum/crypto"
 
 	"github.com/chaintool-go/chaintool/evm/chain"
-	"github.com/chaintool-go/chaintool/fault"
 )
 
 // Only so much of a call's output is kept. A diamond's facets() takes 32 bytes a selector.
@@ -139,8 +138,8 @@ func wordAddress(data []byte) common.Address {
 // code, in a single call; those stay unanswered where the node cannot do that.
 func (s *state) fetch(ctx context.Context, req request, questions []question, byHash []common.Address) error {
 	type reply struct {
-		data *hexutil.Bytes
-		word *chain.Quantity
+		data hexutil.Bytes
+		word chain.Quantity
 	}
 	asked := map[question]bool{}
 	questions = slices.DeleteFunc(slices.Clone(questions), func(q question) bool {
@@ -174,9 +173,10 @@ func (s *state) fetch(ctx context.Context, req request, questions []question, by
 	}
 	for i, q := range questions {
 		if q.Method != codeBehind && q.Method != ownerBehind {
-			s.answers[q] = s.read(q, replies[i].data, replies[i].word, requests[i].Err)
-		} else if s.answers[q] = (answer{}); replies[i].data != nil {
-			s.takeAhead(q, *replies[i].data)
+			s.answers[q] = s.read(q, replies[i].data, replies[i].word.Word(), requests[i].Err)
+		} else {
+			s.answers[q] = answer{}
+			s.takeAhead(q, replies[i].data)
 		}
 	}
 	if len(hashes) == 32*(len(byHash)+1) {
@@ -193,29 +193,26 @@ func (s *state) fetch(ctx context.Context, req request, questions []question, by
 	return nil
 }
 
-func (s *state) read(q question, data *hexutil.Bytes, word *chain.Quantity, err error) answer {
+func (s *state) read(q question, data []byte, word common.Hash, err error) answer {
 	_, reverted := errors.AsType[*chain.RevertError](err)
 	switch {
 	case reverted && q.Method == ethCall:
 		return answer{Reverted: true}
 	case err != nil:
 		return answer{err: err}
-	case data == nil && word == nil:
-		return answer{err: fault.New(fault.NodeUnavailable, "Check the block, try again, or give another node with --rpc URL.",
-			"the node answered %s with null", q.Method)}
 	case q.Method == getStorage:
-		return answer{Word: word.Word()}
+		return answer{Word: word}
 	case q.Method == ethCall:
 		limit := maxCallReply
 		if q == callOf(q.To, selFacets[:]) {
 			limit = maxFacetsReply
 		}
-		return answer{Output: bytes.Clone((*data)[:min(len(*data), limit)])}
-	case len(*data) == 0:
+		return answer{Output: bytes.Clone(data[:min(len(data), limit)])}
+	case len(data) == 0:
 		return answer{}
 	default:
-		hash := crypto.Keccak256Hash(*data)
-		s.codes[hash] = *data
+		hash := crypto.Keccak256Hash(data)
+		s.codes[hash] = data
 		return answer{Word: hash}
 	}
 }

@@ -12,6 +12,9 @@ import (
 // Clean makes s safe to show on one line. Control, invisible and direction-changing characters
 // become visible escapes, and after limit characters the rest is replaced by an ellipsis.
 func Clean(s string, limit int) string {
+	if (limit < 0 || len(s) <= limit) && IsPlain(s) {
+		return s
+	}
 	var b strings.Builder
 	for count := 0; s != ""; count++ {
 		if count == limit {
@@ -32,6 +35,16 @@ func Clean(s string, limit int) string {
 		s = s[size:]
 	}
 	return b.String()
+}
+
+// IsPlain reports whether s is all printable ASCII.
+func IsPlain(s string) bool {
+	for i := range len(s) {
+		if s[i] < ' ' || s[i] > '~' {
+			return false
+		}
+	}
+	return true
 }
 
 // Quote is [Clean] inside double quotes that the text cannot close, for use within our own sentences.
