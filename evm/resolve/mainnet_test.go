@@ -31,7 +31,7 @@ func surveyOf(t *testing.T, r *Resolver, world map[common.Address]account, addre
 		for _, q := range state.missing {
 			a := answer{Word: world[q.To].Storage[q.Slot], Reverted: q.Method == ethCall}
 			if q.Method == getCode {
-				a = state.read(q, new(world[q.To].Code), nil, nil)
+				a = state.read(q, world[q.To].Code, common.Hash{}, nil)
 			}
 			state.answers[q] = a
 		}
