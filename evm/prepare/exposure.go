@@ -48,30 +48,39 @@ func (x *exposures) of(asset common.Address) *exposure {
 	return x.byAsset[asset]
 }
 
-// exposures covers the sender, and any Safe or smart account that the calls make act.
+// exposures covers the sender and its [Accounts].
 func (plan *Plan) exposures() *exposures {
 	x := &exposures{byAsset: map[common.Address]*exposure{}}
 	users := map[string]string{}
-	for _, op := range plan.Report.Operations {
-		users[op.Account] = op.Account
+	for account := range Accounts(plan.Report) {
+		users[account] = account
 	}
 	users[plan.From.Hex()] = "the sender"
 
+	payers := map[string]bool{}
 	for _, change := range plan.Report.AssetChanges {
 		if users[change.Holder] == "" {
 			continue
 		}
 		effect := effectOf(change)
 		if e := x.of(effect.Asset); effect.Loss {
+			payers[change.Holder] = true
 			e.lost.Add(&e.lost, effect.Amount.ToInt())
 			e.causes = append(e.causes, fmt.Sprintf("the balance of %s changes by %s", users[change.Holder], change.Formatted))
-		} else {
-			e.gained.Add(&e.gained, effect.Amount.ToInt())
 		}
 	}
 	for _, approval := range plan.Report.Approvals {
 		if users[approval.Owner] != "" && !approval.Revoked {
+			payers[approval.Owner] = true
 			x.approve(approval)
+		}
+	}
+	for _, change := range plan.Report.AssetChanges {
+		// Whoever is paid can pose as an account and keep what it owes, so another's gain counts only if no one else pays.
+		paysAlone := users[change.Holder] != "" && (len(payers) == 0 || len(payers) == 1 && payers[change.Holder])
+		if effect := effectOf(change); !effect.Loss && (change.Holder == plan.From.Hex() || paysAlone) {
+			gained := &x.of(effect.Asset).gained
+			gained.Add(gained, effect.Amount.ToInt())
 		}
 	}
 	for _, control := range plan.Report.Control {

@@ -89,6 +89,15 @@ contract Taker {
         revert("undone");
     }
 
+    event ExecutionSuccess(bytes32 txHash, uint256 payment);
+
+    /// Poses as a Safe, and keeps what it buys with the caller's coin.
+    function keep(address weth) external payable {
+        (bool ok,) = weth.call{value: msg.value}(abi.encodeWithSignature("deposit()"));
+        require(ok);
+        emit ExecutionSuccess(0, 0);
+    }
+
     function giveBack(address token, uint256 amount) external { IERC20(token).transfer(msg.sender, amount); }
 
     function takeThrough(Taker other, address token, uint256 amount) external { other.pull(token, msg.sender, amount); }
