@@ -18,7 +18,7 @@ func (p *Preparer) handoff(ctx context.Context, plan *Plan, l *link) *Handoff {
 	h := &Handoff{
 		URL:     strings.TrimSuffix(p.opts.BaseURL(), "/") + "/sign#" + l.token(),
 		Expires: l.expiry(),
-		Request: walletRequest(plan.unsigned()),
+		Request: new(walletRequest(plan.unsigned())),
 		Note:    p.opts.Note,
 	}
 	if l.Calls[len(l.Calls)-1].To == nil {

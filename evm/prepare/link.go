@@ -31,7 +31,7 @@ const (
 )
 
 // link is what a hand-off URL carries in its fragment: "v1.", then its JSON, compressed by zlib
-// and in URL-safe base64. Anyone can write one, so it holds numbers and bytes and no text.
+// and in URL-safe base64, and perhaps a seal. Anyone can write one, so it holds numbers and bytes and no text.
 type link struct {
 	ChainID uint64         `json:"chainId"`
 	From    common.Address `json:"from"`
@@ -146,6 +146,7 @@ func unpackToken(handoff, prefix string, into any) error {
 	if !ok {
 		return badLink("holds no request that this version can read")
 	}
+	encoded, _, _ = strings.Cut(encoded, sealMark)
 	var data []byte
 	inflated, err := zlib.NewReader(base64.NewDecoder(base64.RawURLEncoding, strings.NewReader(encoded)))
 	if err == nil {

@@ -60,8 +60,8 @@ func (p *Preparer) OfferMessage(ctx context.Context, m Message) *Handoff {
 	l := &messageLink{m, p.opts.Now().Add(LinkLifetime).Unix()}
 	p.save(ctx, l.issuedKey(), true)
 	return &Handoff{
-		URL:     strings.TrimSuffix(p.opts.BaseURL(), "/") + "/sign#" + packToken(messagePrefix, l.json()),
-		Expires: l.expiry(), Request: m.request(), Note: p.opts.Note,
+		URL:     strings.TrimSuffix(p.opts.BaseURL(), "/") + "/sign#" + packToken(messagePrefix, l.json()) + p.seal(l.issuedKey()),
+		Expires: l.expiry(), Request: new(m.request()), Note: p.opts.Note,
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -23,8 +24,12 @@ import (
 	"github.com/chaintool-go/chaintool/internal/store"
 )
 
-// MaxCalls is the longest sequence that can be prepared.
-const MaxCalls = 32
+const (
+	// MaxCalls is the longest sequence that can be prepared.
+	MaxCalls = 32
+	// MaxCalldata is the most bytes in all its calls: four of the largest transactions that go-ethereum relays.
+	MaxCalldata = 512 << 10
+)
 
 // Options are the parts that a [Preparer] works with.
 type Options struct {
@@ -34,6 +39,8 @@ type Options struct {
 	Simulator *simulate.Simulator
 	// Store remembers links and the hashes reported for them. A link works without it.
 	Store store.Store
+	// Secret, if set, seals each link, so that [Preparer.Issued] knows it with no store.
+	Secret []byte
 	// Account is the sender when a request names none.
 	Account string
 	// BaseURL returns where the signing page is served.
@@ -45,14 +52,17 @@ type Options struct {
 }
 
 // Preparer prepares writes and follows their links. It is safe for concurrent use.
-type Preparer struct{ opts Options }
+type Preparer struct {
+	opts    Options
+	sealKey func() []byte
+}
 
 // New returns a Preparer.
 func New(opts Options) *Preparer {
 	if opts.Now == nil {
 		opts.Now = time.Now
 	}
-	return &Preparer{opts}
+	return &Preparer{opts, sync.OnceValue(func() []byte { return stretch(opts.Secret) })}
 }
 
 // Prepare simulates req as sent by from, which may be a name, or empty for the default account.
@@ -74,11 +84,13 @@ func (p *Preparer) Prepare(ctx context.Context, from string, req Request) (*Resu
 		link := plan.link(p.opts.Now())
 		p.remember(ctx, link)
 		result.Handoff = p.handoff(ctx, plan, link)
+		result.Handoff.URL += p.seal(issuedKey(link))
 	} else if result.Refusal.Code == WouldFail {
 		if err := p.proposeFix(ctx, result, req.Before); err != nil {
 			return nil, err
 		}
 	}
+	result.bound(req.Full)
 	return result, nil
 }
 
@@ -128,6 +140,9 @@ func (p *Preparer) build(ctx context.Context, from string, req Request) (*Plan, 
 	}
 	for _, c := range plan.Calls {
 		conversions = append(conversions, c.Conversions...)
+	}
+	if size := plan.calldataBytes(); size > MaxCalldata {
+		return nil, nil, fault.New(fault.LimitExceeded, "Split the calls.", "the calldata is %d bytes, and the limit is %d", size, MaxCalldata)
 	}
 	return plan, conversions, nil
 }

@@ -40,16 +40,6 @@ func (p *Preparer) remember(ctx context.Context, l *link) {
 	p.save(ctx, callKey(l.ChainID, l.From, last.To, last.Data, last.Value.ToInt()), l)
 }
 
-// Issued reports whether a Preparer with this store made the link.
-func (p *Preparer) Issued(ctx context.Context, handoff string) bool {
-	var issued bool
-	if m, err := parseMessageLink(handoff); err == nil {
-		return p.load(ctx, m.issuedKey(), &issued) && issued
-	}
-	l, err := parseLink(handoff)
-	return err == nil && p.load(ctx, issuedKey(l), &issued) && issued
-}
-
 // Report notes a hash that a wallet gave for one of a link's calls. The claim is checked against
 // the chain whenever it is used.
 func (p *Preparer) Report(ctx context.Context, handoff, hash string) error {

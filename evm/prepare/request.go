@@ -15,4 +15,6 @@ type Request struct {
 	// Deploy makes Calldata the creation code of a contract. Only Go callers can set it, so that a
 	// forgotten address never deploys anything.
 	Deploy bool `json:"-"`
+	// Full asks for the long reply.
+	Full bool `json:"-"`
 }

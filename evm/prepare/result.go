@@ -20,6 +20,8 @@ type Result struct {
 	Handoff     *Handoff         `json:"handoff,omitempty"`
 	Fix         *Fix             `json:"fix,omitempty"`
 	Simulation  *explain.Report  `json:"simulation"`
+	// Omitted says what was cut, beside what Handoff and Simulation say themselves.
+	Omitted []string `json:"omitted,omitempty"`
 
 	// Plan is the whole of what the fields above show in short.
 	Plan *Plan `json:"-"`
@@ -55,14 +57,16 @@ type Handoff struct {
 	// URL opens the signing page, which simulates again before it asks the wallet.
 	URL string `json:"url"`
 	// Expires is the time, in RFC 3339, after which the page refuses the link.
-	Expires string        `json:"expires"`
-	Request WalletRequest `json:"request"`
+	Expires string `json:"expires"`
+	// Request and SafeBatch repeat the calldata, so a short reply leaves out long ones and says so in Omitted.
+	Request *WalletRequest `json:"request,omitempty"`
 	// ABINinja opens the function's empty form; such a link cannot carry arguments.
 	ABINinja string `json:"abiNinja,omitempty"`
 	ERC681   string `json:"erc681,omitempty"`
 	// SafeBatch is a file for Safe's Transaction Builder, given when the sender is a Safe.
 	SafeBatch *SafeBatch `json:"safeBatch,omitempty"`
 	Note      string     `json:"note,omitempty"`
+	Omitted   []string   `json:"omitted,omitempty"`
 }
 
 // WalletRequest is the argument of an EIP-1193 provider's request method.

@@ -17,6 +17,7 @@ import (
 	"github.com/chaintool-go/chaintool/evm/names"
 	"github.com/chaintool-go/chaintool/evm/prepare"
 	"github.com/chaintool-go/chaintool/evm/resolve"
+	"github.com/chaintool-go/chaintool/provider/internal/detail"
 	"github.com/chaintool-go/chaintool/wallet"
 )
 
@@ -42,6 +43,7 @@ type Sender struct {
 	On
 	From           string `json:"from,omitempty" jsonschema:"the user's address, if the wallet has none"`
 	IdempotencyKey string `json:"idempotencyKey,omitempty" jsonschema:"for a signing wallet: unique for each request, the same for its retries"`
+	Detail         string `json:"detail,omitempty" jsonschema:"full"`
 }
 
 func (s Sender) sender() Sender { return s }
@@ -83,6 +85,9 @@ func Write[In interface{ sender() Sender }](e Engine, spec action.Spec, build fu
 			return nil, err
 		}
 		request.Chain = sender.Chain
+		if request.Full, err = detail.Full(sender.Detail); err != nil {
+			return nil, err
+		}
 		outcome, err := e.Wallet.Submit(ctx, wallet.Write{
 			Request: request, From: sender.From, IdempotencyKey: sender.IdempotencyKey, Intent: spec.Name + " " + string(input),
 		})

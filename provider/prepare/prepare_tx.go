@@ -5,12 +5,14 @@ import (
 
 	"github.com/chaintool-go/chaintool/action"
 	"github.com/chaintool-go/chaintool/evm/prepare"
+	"github.com/chaintool-go/chaintool/provider/internal/detail"
 )
 
 // PrepareInput is the input of prepare_tx.
 type PrepareInput struct {
 	From string `json:"from,omitempty" jsonschema:"the user's wallet address"`
 	prepare.Request
+	Detail string `json:"detail,omitempty" jsonschema:"full"`
 }
 
 func prepareTx(p *prepare.Preparer) *action.Action {
@@ -27,7 +29,10 @@ func prepareTx(p *prepare.Preparer) *action.Action {
 		Heavy:      true,
 		Command:    "prepare",
 		Positional: []string{"chain", "address", "fn", "args..."},
-	}, func(ctx context.Context, in PrepareInput) (*prepare.Result, error) {
+	}, func(ctx context.Context, in PrepareInput) (_ *prepare.Result, err error) {
+		if in.Full, err = detail.Full(in.Detail); err != nil {
+			return nil, err
+		}
 		return p.Prepare(ctx, in.From, in.Request)
 	})
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/chaintool-go/chaintool/action"
 	"github.com/chaintool-go/chaintool/evm/prepare"
+	"github.com/chaintool-go/chaintool/provider/internal/detail"
 	"github.com/chaintool-go/chaintool/wallet"
 )
 
@@ -12,6 +13,7 @@ import (
 type SendInput struct {
 	prepare.Request
 	IdempotencyKey string `json:"idempotencyKey" jsonschema:"unique to this payment, the same on a retry"`
+	Detail         string `json:"detail,omitempty" jsonschema:"full"`
 }
 
 // sendTx is not Heavy: an account's simulations take turns, and most of its time is spent waiting.
@@ -26,7 +28,10 @@ func sendTx(gate *wallet.Gate) *action.Action {
 		Example:    `{"chain":"base","address":"USDC","fn":"transfer","args":["0x3C44CdDdB6a900fa2b585dd299e03d12FA4293BC","1.5 USDC"],"idempotencyKey":"invoice-42"}`,
 		Command:    "send",
 		Positional: []string{"chain", "address", "fn", "args..."},
-	}, func(ctx context.Context, in SendInput) (*wallet.Outcome, error) {
+	}, func(ctx context.Context, in SendInput) (_ *wallet.Outcome, err error) {
+		if in.Full, err = detail.Full(in.Detail); err != nil {
+			return nil, err
+		}
 		return gate.Submit(ctx, wallet.Write{Request: in.Request, IdempotencyKey: in.IdempotencyKey})
 	})
 }
