@@ -8,6 +8,7 @@ import (
 
 	"github.com/chaintool-go/chaintool/evm/explain"
 	"github.com/chaintool-go/chaintool/evm/prepare"
+	"github.com/chaintool-go/chaintool/fault"
 	"github.com/chaintool-go/chaintool/wallet/ledger"
 )
 
@@ -35,7 +36,9 @@ func (a *account) assess(ctx context.Context, plan *prepare.Plan, used ledger.Am
 		earlier = prefix.Report
 		e := a.predict(prefix, counted)
 		added := e.added(counted)
-		if err := a.within(ctx, e.gross(), added, used); err != nil {
+		if err := a.within(ctx, e.gross(), added, used); err != nil && e.other != "" {
+			return nil, fault.Within("counting what it takes from "+e.other, err)
+		} else if err != nil {
 			return nil, err
 		}
 		if i == 0 {

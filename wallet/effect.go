@@ -15,23 +15,22 @@ import (
 	"github.com/chaintool-go/chaintool/wallet/policy"
 )
 
-// effect is what some calls cost the account, fees apart.
+// effect is what some calls cost the wallet and whatever is in its [reach], fees apart.
 type effect struct {
 	Lost ledger.Amounts `json:"lost"`
 	// Sets are the allowances that the calls set, to zero too.
 	Sets []grant `json:"sets,omitempty"`
 	// Draws holds, by ID, how much of each counted grant the calls use up.
 	Draws ledger.Amounts `json:"draws,omitempty"`
+
+	// other is an account besides the wallet whose assets are counted, if there is any.
+	other string
 }
 
 // effectOf reads a simulation or a replay. counted are the grants in the ledger.
-func effectOf(report *explain.Report, owner common.Address, counted grants) effect {
-	e := effect{Lost: ledger.Amounts{}, Draws: draws(report.Trace, owner, counted)}
-	for _, change := range report.AssetChanges {
-		if delta := explain.Integer(change.Delta); change.Holder == owner.Hex() && delta.Sign() < 0 {
-			e.Lost.Add(change.Asset, delta.Neg(delta))
-		}
-	}
+func effectOf(report *explain.Report, wallet common.Address, counted grants) effect {
+	e, r := effect{Draws: draws(report.Trace, counted)}, reachOf(report, wallet)
+	e.Lost, e.other = r.losses(report.AssetChanges)
 	// All the value sent is at stake, since a refund is up to the contract.
 	sent := new(big.Int)
 	for _, tx := range report.Trace.Txs {
@@ -41,13 +40,13 @@ func effectOf(report *explain.Report, owner common.Address, counted grants) effe
 	}
 	e.loseAtLeast(policy.Native, sent)
 	for _, approval := range report.Approvals {
-		if approval.Owner == owner.Hex() && (approval.Kind == explain.ERC20 || approval.Kind == explain.Permit2) {
+		if r.answersFor(approval.Owner) && (approval.Kind == explain.ERC20 || approval.Kind == explain.Permit2) {
 			token := common.HexToAddress(approval.Asset)
 			keeper := token
 			if approval.Kind == explain.Permit2 {
 				keeper = common.HexToAddress(approval.Via)
 			}
-			e.Sets = append(e.Sets, allowance(token, keeper, common.HexToAddress(approval.Spender), explain.Integer(approval.Amount)))
+			e.Sets = append(e.Sets, allowance(common.HexToAddress(approval.Owner), token, keeper, common.HexToAddress(approval.Spender), explain.Integer(approval.Amount)))
 		}
 	}
 	return e
@@ -82,7 +81,7 @@ func (e effect) added(counted grants) ledger.Amounts {
 
 // draws finds the pulls on counted allowances, and the counted permits that are redeemed. A pull
 // made in any other way is not found, and so counts both as a loss and as an allowance used.
-func draws(run *fork.Result, owner common.Address, counted grants) ledger.Amounts {
+func draws(run *fork.Result, counted grants) ledger.Amounts {
 	drawn := ledger.Amounts{}
 	draw := func(id string, amount *big.Int) {
 		if g := counted[id]; g != nil {
@@ -91,20 +90,21 @@ func draws(run *fork.Result, owner common.Address, counted grants) ledger.Amount
 	}
 	for _, tx := range run.Txs {
 		tx.Root.Walk(func(f *fork.Frame) bool {
-			if f.Error != "" || f.Type != "CALL" || len(f.Input) < 4 || addressIn(abi.Word(f.Input[4:], 0)) != owner {
+			if f.Error != "" || f.Type != "CALL" || len(f.Input) < 4 {
 				return f.Error == ""
 			}
-			switch args := f.Input[4:]; {
+			args := f.Input[4:]
+			switch owner := addressIn(abi.Word(args, 0)); {
 			case len(f.Output) > 0 && abi.Word(f.Output, 0) == common.Hash{}:
 				// The token returned false, so the allowance still stands.
 			case selects(f.Input, "transferFrom(address,address,uint256)"):
-				draw(allowance(f.To, f.To, f.From, nil).id(), abi.Word(args, 2).Big())
+				draw(allowance(owner, f.To, f.To, f.From, nil).id(), abi.Word(args, 2).Big())
 			case selects(f.Input, "transferFrom(address,address,uint160,address)"):
-				draw(allowance(addressIn(abi.Word(args, 3)), f.To, f.From, nil).id(), abi.Word(args, 2).Big())
+				draw(allowance(owner, addressIn(abi.Word(args, 3)), f.To, f.From, nil).id(), abi.Word(args, 2).Big())
 			case selects(f.Input, "permit(address,address,uint256,uint256,uint8,bytes32,bytes32)"),
 				selects(f.Input, "permit(address,((address,uint160,uint48,uint48),address,uint256),bytes)"):
 				for id, g := range counted {
-					if g.Permit != nil && g.Keeper == f.To && bytes.Contains(args, g.Permit.R[:]) {
+					if g.Permit != nil && g.Owner == owner && g.Keeper == f.To && bytes.Contains(args, g.Permit.R[:]) {
 						draw(id, g.Amount)
 					}
 				}

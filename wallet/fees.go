@@ -5,6 +5,7 @@ import (
 	"math/big"
 
 	"github.com/ethereum/go-ethereum/core/types"
+	"github.com/ethereum/go-ethereum/params"
 
 	"github.com/chaintool-go/chaintool/evm/abi"
 	"github.com/chaintool-go/chaintool/evm/chain"
@@ -55,6 +56,10 @@ func (a *account) price(ctx context.Context, plan *prepare.Plan, used ledger.Amo
 	lowestPrice, lowestTip := new(big.Int), new(big.Int)
 	if replaces != nil {
 		q.gas, lowestPrice, lowestTip = max(q.gas, replaces.Gas()), outbid(replaces.GasFeeCap()), outbid(replaces.GasTipCap())
+	} else if ahead, err := a.book.Pending(); err != nil {
+		return nil, err
+	} else if len(ahead) > 0 && q.gas > params.TxGas && q.gas < params.MaxTxGas/2 {
+		q.gas += params.SstoreSetGas // those ahead are not simulated, and may empty a slot that this call fills
 	}
 	if head.BaseFee != nil {
 		if q.tip = tip.Big(); q.tip == nil {

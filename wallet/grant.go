@@ -20,6 +20,8 @@ import (
 // grant is an allowance that the wallet gave, or a permit that it signed and no one has used yet.
 // It counts as spent for as long as it stands.
 type grant struct {
+	// Owner is the wallet, or an account that it made approve.
+	Owner common.Address `json:"owner"`
 	Token common.Address `json:"token"`
 	// Keeper is the contract that holds the allowance: the token, or Permit2.
 	Keeper  common.Address `json:"keeper"`
@@ -49,42 +51,42 @@ type moment struct {
 // are lower but whose times are later.
 func (m moment) before(other moment) bool { return m.Block < other.Block && m.Time <= other.Time }
 
-func allowance(token, keeper, spender common.Address, amount *big.Int) grant {
-	return grant{Token: token, Keeper: keeper, Spender: spender, Amount: amount}
+func allowance(owner, token, keeper, spender common.Address, amount *big.Int) grant {
+	return grant{Owner: owner, Token: token, Keeper: keeper, Spender: spender, Amount: amount}
 }
 
 func (g grant) id() string {
 	if g.Permit != nil {
 		return "permit " + g.Permit.Digest.Hex()
 	}
-	return fmt.Sprintf("allowance %x %x %x", g.Token, g.Keeper, g.Spender)
+	return fmt.Sprintf("allowance %x %x %x %x", g.Owner, g.Token, g.Keeper, g.Spender)
 }
 
 // left is the call whose answer starts with the allowance that is left.
-func (g grant) left(owner common.Address) fork.Probe {
+func (g grant) left() fork.Probe {
 	if g.Keeper != g.Token {
-		return fork.Probe{To: g.Keeper, Data: abi.MustPack("allowance(address,address,address)", owner, g.Token, g.Spender)}
+		return fork.Probe{To: g.Keeper, Data: abi.MustPack("allowance(address,address,address)", g.Owner, g.Token, g.Spender)}
 	}
-	return fork.Probe{To: g.Token, Data: abi.MustPack("allowance(address,address)", owner, g.Spender)}
+	return fork.Probe{To: g.Token, Data: abi.MustPack("allowance(address,address)", g.Owner, g.Spender)}
 }
 
 // usage is the call whose answer tells whether a permit's nonce is used.
-func (g grant) usage(owner common.Address) (probe fork.Probe, used func(answer []byte) bool) {
+func (g grant) usage() (probe fork.Probe, used func(answer []byte) bool) {
 	nonce := g.Permit.Nonce
 	passed := func(i int) func([]byte) bool {
 		return func(answer []byte) bool { return abi.Word(answer, i).Cmp(nonce) > 0 }
 	}
 	switch g.Permit.Kind {
 	case inspect.Permit2Allowance:
-		return g.left(owner), passed(2)
+		return g.left(), passed(2)
 	case inspect.Permit2Transfer:
-		return fork.Probe{To: g.Keeper, Data: abi.MustPack("nonceBitmap(address,uint256)", owner, new(big.Int).Rsh(nonce.Big(), 8))},
+		return fork.Probe{To: g.Keeper, Data: abi.MustPack("nonceBitmap(address,uint256)", g.Owner, new(big.Int).Rsh(nonce.Big(), 8))},
 			func(answer []byte) bool { return abi.Word(answer, 0).Big().Bit(int(nonce[31])) == 1 }
 	case inspect.ERC3009:
-		return fork.Probe{To: g.Keeper, Data: abi.MustPack("authorizationState(address,bytes32)", owner, nonce[:])},
+		return fork.Probe{To: g.Keeper, Data: abi.MustPack("authorizationState(address,bytes32)", g.Owner, nonce[:])},
 			func(answer []byte) bool { return abi.Word(answer, 0) != common.Hash{} }
 	default:
-		return fork.Probe{To: g.Keeper, Data: abi.MustPack("nonces(address)", owner)}, passed(0)
+		return fork.Probe{To: g.Keeper, Data: abi.MustPack("nonces(address)", g.Owner)}, passed(0)
 	}
 }
 
@@ -116,7 +118,7 @@ func (a *account) saveGrant(g *grant) error {
 
 // of returns the counted allowance that g sets, adding an empty one if there is none.
 func (all grants) of(g grant) *grant {
-	empty := allowance(g.Token, g.Keeper, g.Spender, new(big.Int))
+	empty := allowance(g.Owner, g.Token, g.Keeper, g.Spender, new(big.Int))
 	if all[empty.id()] == nil {
 		all[empty.id()] = &empty
 	}
@@ -151,8 +153,8 @@ func (all grants) fallSince(before grants) []grant {
 func (a *account) reconcile(ctx context.Context, all grants, head moment, spent ledger.Amounts) error {
 	var probes []fork.Probe
 	for _, g := range all {
-		if probes = append(probes, g.left(a.address)); g.Permit != nil {
-			probe, _ := g.usage(a.address)
+		if probes = append(probes, g.left()); g.Permit != nil {
+			probe, _ := g.usage()
 			probes = append(probes, probe)
 		}
 	}
@@ -164,7 +166,7 @@ func (a *account) reconcile(ctx context.Context, all grants, head moment, spent 
 		if g.Permit == nil || head.before(g.Since) {
 			continue
 		}
-		probe, used := g.usage(a.address)
+		probe, used := g.usage()
 		switch answer, answered := answers[probe.Key()]; {
 		case !answered:
 			continue
@@ -179,7 +181,7 @@ func (a *account) reconcile(ctx context.Context, all grants, head moment, spent 
 		g.Amount = new(big.Int)
 	}
 	for _, g := range all {
-		if answer, answered := answers[g.left(a.address).Key()]; answered && g.Permit == nil && !head.before(g.Since) {
+		if answer, answered := answers[g.left().Key()]; answered && g.Permit == nil && !head.before(g.Since) {
 			left := least(g.Amount, abi.Word(answer, 0).Big())
 			spent.Add(g.Token.Hex(), minus(g.Amount, left))
 			if g.Amount = left; g.Keeper != g.Token && abi.Word(answer, 1).Big().Cmp(new(big.Int).SetUint64(head.Time)) < 0 {

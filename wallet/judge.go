@@ -56,6 +56,8 @@ func (a *account) judgeCall(c *call.Call) error {
 		return a.unlisted(d.asset)
 	case isDirect && !d.approval && !a.pays(d.party) && (!named || len(c.Data) > 0):
 		return strangerGets(d.party.Hex(), "a transfer")
+	case isDirect && !d.approval && (d.party == common.Address{} || d.party.Hex() == d.asset) && !slices.Contains(a.Policy.Recipients, d.party.Hex()):
+		return policy.Deny("what is sent to %s is usually lost for good, and recipients does not list it", d.party)
 	}
 	return nil
 }
@@ -85,21 +87,27 @@ func (a *account) judgeEffects(plan *prepare.Plan, earlier *explain.Report) erro
 			return policy.Deny("it changes who controls a contract: %s", control.Formatted)
 		}
 	}
-	if err := cmp.Or(a.judgeApprovals(report), a.judgeDelegations(report.Trace)); err != nil {
+	for _, risk := range explain.Risks(report, a.address) {
+		if risk.Code == explain.RiskSafeDelegatecall && risk.Level == explain.High {
+			return policy.Deny("%s", strings.TrimSuffix(risk.Reason, "."))
+		}
+	}
+	r := reachOf(report, a.address)
+	if err := cmp.Or(a.judgeApprovals(report, r), judgeDelegations(report.Trace, r)); err != nil {
 		return err
 	}
 	last := plan.Calls[len(plan.Calls)-1]
 	if a.allows(last) {
-		return a.judgeGains(report)
+		return a.judgeGains(report, r)
 	}
 	d, _ := directIn(last, a.address)
 	return a.judgeDirect(d, earlier, report)
 }
 
-func (a *account) judgeApprovals(report *explain.Report) error {
+func (a *account) judgeApprovals(report *explain.Report, r reach) error {
 	for _, approval := range report.Approvals {
 		switch {
-		case approval.Owner != a.address.Hex() || approval.Revoked:
+		case !r.answersFor(approval.Owner) || approval.Revoked:
 		case approval.Unlimited, approval.Kind != explain.ERC20 && approval.Kind != explain.Permit2:
 			return policy.Deny("it approves %s for %s, which no limit can count", approval.Spender, approval.Formatted)
 		case !a.trusts(common.HexToAddress(approval.Spender)):
@@ -131,14 +139,14 @@ var delegations = sync.OnceValue(func() map[common.Hash]string {
 	return names
 })
 
-func (a *account) judgeDelegations(run *fork.Result) error {
-	own := common.BytesToHash(a.address[:])
+func judgeDelegations(run *fork.Result, r reach) error {
+	ours := func(word common.Hash) bool { return r.answersFor(addressIn(word).Hex()) }
 	for _, tx := range run.Txs {
 		for _, log := range tx.Root.AllLogs() {
-			if !slices.Contains(log.Topics, own) && abi.Word(log.Data, 0) != own || len(log.Topics) == 0 {
+			if len(log.Topics) == 0 {
 				continue
 			}
-			if name, ok := delegations()[log.Topics[0]]; ok {
+			if name, ok := delegations()[log.Topics[0]]; ok && (slices.ContainsFunc(log.Topics, ours) || ours(abi.Word(log.Data, 0))) {
 				return policy.Deny("it changes who may act for the wallet: %s emits %s", log.Address, name)
 			}
 		}
@@ -184,7 +192,7 @@ func (a *account) judgeDirect(d direct, before, after *explain.Report) error {
 
 // judgeGains applies the list of recipients to everyone who gains by an allowed call. Pools are
 // let pass: contracts that take part in a call by which the wallet or a recipient also gains.
-func (a *account) judgeGains(report *explain.Report) error {
+func (a *account) judgeGains(report *explain.Report, r reach) error {
 	called := map[common.Address]bool{}
 	for _, tx := range report.Trace.Txs {
 		tx.Root.Walk(func(f *fork.Frame) bool {
@@ -195,7 +203,7 @@ func (a *account) judgeGains(report *explain.Report) error {
 		})
 	}
 	gains := slices.DeleteFunc(slices.Clone(report.AssetChanges), func(c explain.AssetChange) bool { return explain.Integer(c.Delta).Sign() <= 0 })
-	exchange := slices.ContainsFunc(gains, func(c explain.AssetChange) bool { return a.pays(common.HexToAddress(c.Holder)) })
+	exchange := slices.ContainsFunc(gains, func(c explain.AssetChange) bool { return r.owns(c.Holder) || a.pays(common.HexToAddress(c.Holder)) })
 	var stranger error
 	for _, gain := range gains {
 		switch holder := common.HexToAddress(gain.Holder); {

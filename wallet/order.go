@@ -123,9 +123,20 @@ func (s *sending) reload() error {
 
 func (s *sending) latest() ledger.Tx { return s.request.Txs[len(s.request.Txs)-1] }
 
+// decisive is the first transaction that came to nothing, or else the latest. After a reorganisation
+// it can be any of a sequence.
+func (s *sending) decisive() ledger.Tx {
+	for _, tx := range s.request.Txs {
+		if tx.Status == prepare.Failed || tx.Status == prepare.Replaced {
+			return tx
+		}
+	}
+	return s.latest()
+}
+
 // status is that of the whole sequence.
 func (s *sending) status() string {
-	switch status := s.latest().Status; {
+	switch status := s.decisive().Status; {
 	case status == prepare.Mined && s.order.Stopped != "":
 		return Stopped
 	case status == prepare.Mined && len(s.request.Txs) < len(s.order.Calls):
@@ -161,22 +172,25 @@ func (s *sending) outcome() *Outcome {
 
 // news says what became of the request, and what to do next.
 func (s *sending) news() string {
-	tx, calls := s.latest(), len(s.order.Calls)
+	tx, calls := s.decisive(), len(s.order.Calls)
 	subject := "Transaction " + tx.Hash
 	if tx.Step < calls-1 {
 		subject = fmt.Sprintf("Call %d of %d, transaction %s,", tx.Step+1, calls, tx.Hash)
 	}
-	earlier := ""
+	others := ""
 	if tx.Step > 0 {
-		earlier = " The calls before it were mined, and their approvals stand."
+		others = " The calls before it were mined, and their approvals stand."
+	}
+	for _, later := range s.request.Txs[tx.Step+1:] {
+		others += fmt.Sprintf(" Call %d, transaction %s, was sent after it and is %s.", later.Step+1, later.Hash, later.Status)
 	}
 	switch s.status() {
 	case prepare.Mined:
 		return subject + " was mined."
 	case prepare.Failed:
-		return subject + " was mined but failed, and cost only its fee; decode_tx tells why." + earlier
+		return subject + " was mined but failed, and cost only its fee; decode_tx tells why." + others
 	case prepare.Replaced:
-		return subject + " will never be mined: another transaction took its nonce. Check what that one did before paying again." + earlier
+		return subject + " will never be mined: another transaction took its nonce. Check what that one did before paying again." + others
 	case prepare.Unknown:
 		return subject + " has no receipt on this node, though its nonce is used. Look it up on an explorer before paying again."
 	case Stopped:

@@ -103,7 +103,7 @@ func (a *account) readPermit(m *inspect.TypedData) (*grant, error) {
 	case !a.trusts(p.Spender) && p.Amount.Sign() > 0, m.Kind == inspect.ERC3009 && !a.pays(p.Spender):
 		return nil, strangerGets(p.Spender.Hex(), "a permit")
 	}
-	g := allowance(p.Token, *m.VerifyingContract, p.Spender, p.Amount)
+	g := allowance(a.address, p.Token, *m.VerifyingContract, p.Spender, p.Amount)
 	g.Permit = &signedPermit{Kind: m.Kind, Digest: m.Digest, Nonce: nonceOf(m), Deadline: p.Deadline}
 	return &g, nil
 }
@@ -133,7 +133,7 @@ func (a *account) checkLive(ctx context.Context, g *grant) error {
 		return err
 	}
 	g.Since = moment{head.Number, head.Time}
-	probe, used := g.usage(a.address)
+	probe, used := g.usage()
 	answers, err := a.ask(ctx, []fork.Probe{probe}, chain.AtNumber(head.Number))
 	switch answer := answers[probe.Key()]; {
 	case err != nil:

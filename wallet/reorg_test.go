@@ -8,7 +8,6 @@ import (
 	"github.com/chaintool-go/chaintool/evm/prepare"
 	"github.com/chaintool-go/chaintool/fault"
 	"github.com/chaintool-go/chaintool/internal/testchain"
-	"github.com/chaintool-go/chaintool/wallet"
 )
 
 // fork returns a function that replaces every block from now on by five empty ones.
@@ -104,15 +103,27 @@ func TestAnUndoneSequenceIsSentAgainWhole(t *testing.T) {
 	w.used("40 USDC")
 }
 
+func TestASequenceThatLostItsFirstCallIsNotCalledMined(t *testing.T) {
+	w := newWorld(t, limits)
+	reorganise := w.fork()
+	payments := write(w.transfer("30 USDC"), w.transfer("20 USDC"))
+	w.submit(payments, prepare.Mined)
+	reorganise()
+	w.sends(w.transfer("1 USDC"))
+	if out := w.submit(payments, prepare.Replaced); out.OK || !strings.Contains(out.HumanSummary, "Call 1 of 2") {
+		t.Fatal(out.HumanSummary)
+	}
+	w.holds(bob, 1)
+}
+
 func TestASendWaitsForANodeThatIsBehind(t *testing.T) {
 	rules := strings.NewReplacer("31337", "8453", `"local"`, "8453", "$Dollar", "0x833589fCD6eDb6E08f4c7C32D4f71b54bdA02913").Replace(limits)
 	w, lagging := worldOn(t, testchain.Anvil(t, "--chain-id", "8453", "--timestamp", "1800000000")), testchain.Anvil(t, "--chain-id", "8453", "--timestamp", "1800000000")
 	w.open(rules, nil)
+	begun := time.Now()
 	w.sends(w.coin("bob", "1 wei"))
 
-	// The grace lasts however slow the test is.
-	frozen := time.Now()
-	w.openVia(lagging.URL, rules, func(o *wallet.Options) { o.Wait, o.Ledger.Now = time.Nanosecond, func() time.Time { return frozen } })
+	w.openVia(lagging.URL, rules, frozenAt(begun))
 	next := write(w.coin("bob", "2 wei"))
 	_, err := w.Submit(t.Context(), next)
 	wantError(t, err, fault.NodeUnavailable, "does not yet show")

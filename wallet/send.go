@@ -138,7 +138,7 @@ func (s *sending) send(ctx context.Context, calls prepare.Request) error {
 	if err != nil {
 		return err
 	}
-	if sender := result.Plan.Report.Trace.Sender; last != nil && sender.Balance != nil && sender.Nonce <= last.Nonce && (s.request != nil || s.mayLag(last.Ended)) {
+	if sender := result.Plan.Report.Trace.Sender; last != nil && sender.Balance != nil && sender.Nonce <= last.Nonce {
 		s.behind = true
 		return fault.New(fault.NodeUnavailable, "Repeat the request with the same idempotencyKey.", "the node does not yet show the wallet's last transaction")
 	}

@@ -77,6 +77,13 @@ func TestConcurrentSendsShareNoncesAndLimits(t *testing.T) {
 
 // gateway stands between the wallet and the node. edit may change each call's reply.
 func (w *world) gateway(edit func(method string, forward func() map[string]any) map[string]any) string {
+	return w.rewriter(func(call map[string]any, forward func() map[string]any) map[string]any {
+		return edit(call["method"].(string), forward)
+	})
+}
+
+// rewriter is a gateway that may change a call before it forwards it.
+func (w *world) rewriter(edit func(call map[string]any, forward func() map[string]any) map[string]any) string {
 	server := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		single := body[0] != '['
@@ -86,7 +93,7 @@ func (w *world) gateway(edit func(method string, forward func() map[string]any) 
 		var calls, replies []map[string]any
 		_ = json.Unmarshal(body, &calls)
 		for _, c := range calls {
-			reply := edit(c["method"].(string), func() (reply map[string]any) {
+			reply := edit(c, func() (reply map[string]any) {
 				resp, err := http.Post(w.URL, "application/json", bytes.NewReader(must(json.Marshal(c))))
 				if err != nil {
 					return map[string]any{"error": err.Error()}

@@ -47,7 +47,9 @@ type sent struct {
 	ledger.Tx
 	intent
 	receipt *chain.Receipt
-	cost    ledger.Amounts
+	// unanswered is set when the node failed to say whether there is a receipt.
+	unanswered bool
+	cost       ledger.Amounts
 }
 
 func sentOf(tx ledger.Tx) (*sent, error) {
@@ -89,19 +91,26 @@ func (a *account) sync(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	// Allowances are followed in the order of the chain, so one change that cannot be seen yet holds up the later ones.
+	inOrder := true
 	for _, tx := range ended {
-		before := counted.clone()
-		if tx.receipt != nil {
+		before, touchesGrants := counted.clone(), len(tx.Effect.Sets)+len(tx.Effect.Draws) > 0
+		switch {
+		case touchesGrants && !inOrder:
+		case tx.receipt != nil:
 			a.settleMined(ctx, tx, counted, head)
-		} else {
+		default:
 			a.settleMissing(ctx, tx, ended, counted, head)
 		}
+		inOrder = inOrder && (tx.Status != ledger.Pending || !touchesGrants)
 		tx.Undone = time.Time{}
 		tx.Ended = &ending{Head: header.Number, HeadHash: header.Hash, Genesis: genesis.Hash, When: a.Ledger.Now(), Freed: counted.fallSince(before)}
 	}
 	spent := ledger.Amounts{}
-	if err := a.reconcile(ctx, counted, head, spent); err != nil {
-		return err
+	if inOrder {
+		if err := a.reconcile(ctx, counted, head, spent); err != nil {
+			return err
+		}
 	}
 	return a.book.Atomically(func() (err error) {
 		for _, tx := range ended {
@@ -142,8 +151,10 @@ func (a *account) findEnded(ctx context.Context, open []*sent, head moment) ([]*
 	if err := a.batch(ctx, requests...); err != nil {
 		return nil, err
 	}
+	answers := requests[1:]
 	for i, tx := range open {
 		for j, receipt := range receipts[i] {
+			tx.unanswered, answers = tx.unanswered || answers[0].Err != nil, answers[1:]
 			if receipt != nil && receipt.BlockHash != (common.Hash{}) {
 				tx.Hash, tx.receipt = tx.Hashes[j], receipt
 			}
@@ -164,6 +175,10 @@ func (a *account) settleMined(ctx context.Context, tx *sent, counted grants, hea
 	confirmed := maps.EqualFunc(logged, tokens, func(x, y *big.Int) bool { return x.Cmp(y) == 0 })
 	if ranCode := tx.receipt.GasUsed != params.TxGas; !tx.Payment || !confirmed || len(tokens) == 0 && ranCode {
 		mined, err := a.Simulator.Mined(ctx, a.client, tx.receipt.TxHash)
+		if (err != nil || mined.Receipt == nil) && (ctx.Err() != nil || a.Ledger.Now().Sub(tx.Signed) < lagGrace) {
+			tx.Status = ledger.Pending // the node that was asked for the replay may be behind
+			return
+		}
 		if err == nil && mined.Receipt != nil && mined.Method == fork.Local && !mined.EffectsUnknown {
 			if mined.ReturnedFalse {
 				tx.Status = prepare.Failed
@@ -199,7 +214,10 @@ func (a *account) settleMissing(ctx context.Context, tx *sent, ended []*sent, co
 	switch {
 	case err == nil && rival != nil && !slices.Contains(tx.Hashes, rival.Hash.Hex()):
 		tx.Status = prepare.Replaced
-	case a.Ledger.Now().Sub(tx.Signed) > giveUpAfter:
+		if own, _ := a.book.Signed(rival.Hash.Hex()); own {
+			return // that one is counted by itself
+		}
+	case !tx.unanswered && ctx.Err() == nil && a.Ledger.Now().Sub(tx.Signed) > giveUpAfter:
 		tx.Status = prepare.Unknown
 	default:
 		return
@@ -225,7 +243,7 @@ func (a *account) apply(tx *sent, e effect, replay *fork.Result, counted grants,
 	for _, set := range e.Sets {
 		old, unused := counted.of(set), new(big.Int)
 		if replay != nil {
-			if before, _, _ := replay.Answer(set.left(a.address)); before.OK {
+			if before, _, _ := replay.Answer(set.left()); before.OK {
 				unused = abi.Word(before.Output, 0).Big()
 			}
 		}

@@ -115,6 +115,11 @@ func (w *world) openVia(url, rules string, adjust func(*wallet.Options)) {
 // impatient makes a send return as soon as it is broadcast.
 func impatient(o *wallet.Options) { o.Wait = time.Nanosecond }
 
+// frozenAt is impatient, and stops the ledger's clock, so that no grace ends however slow the test is.
+func frozenAt(now time.Time) func(*wallet.Options) {
+	return func(o *wallet.Options) { o.Wait, o.Ledger.Now = time.Nanosecond, func() time.Time { return now } }
+}
+
 func (w *world) later(d time.Duration) { w.skew.Add(int64(d)) }
 
 func (w *world) spec(to, fn string, args ...string) call.Spec {

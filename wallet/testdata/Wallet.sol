@@ -169,3 +169,28 @@ contract Trap {
         token.transferFrom(msg.sender, address(this), 5e6);
     }
 }
+
+/// Stands for a smart account that announces nothing.
+contract Puppet {
+    function execute(address to, uint256 value, bytes calldata data) external payable {
+        (bool ok,) = to.call{value: value}(data);
+        require(ok);
+    }
+
+    receive() external payable {}
+}
+
+/// Spends its own tokens, or those of whoever approved it, for its caller.
+contract Treasury {
+    function spend(IERC20 token, address to, uint256 amount) external payable {
+        token.transfer(to, amount);
+    }
+
+    function draw(IERC20 token, address from, address to, uint256 amount) external {
+        token.transferFrom(from, to, amount);
+    }
+
+    function entrust(IERC20 token, address spender, uint256 amount) external {
+        token.approve(spender, amount);
+    }
+}
