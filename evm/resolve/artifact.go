@@ -85,7 +85,7 @@ func (f codeField) bytes() []byte {
 func (a *artifact) matches(code []byte) (same, exactly bool) {
 	body := withoutMetadata(a.runtime)
 	appended := len(code) - len(a.runtime)
-	if len(body) == 0 || appended < 0 || appended%32 != 0 || appended > 0 && len(body) < len(a.runtime) {
+	if len(body) == 0 || appended < 0 || appended%32 != 0 || appended > 0 && !bytes.HasPrefix(code[len(body):], a.runtime[len(body):]) {
 		return false, false
 	}
 	at := 0

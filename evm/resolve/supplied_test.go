@@ -96,6 +96,16 @@ func TestBadSuppliedABIs(t *testing.T) {
 	}
 }
 
+func TestVyperAppendsImmutablesAfterItsVersion(t *testing.T) {
+	const body, version, other = "6000356020525f", "a165767970657283000307000b", "a165767970657283000306000b"
+	a, immutable := &artifact{runtime: common.FromHex(body + version)}, strings.Repeat("11", 32)
+	for code, want := range map[string]bool{body + version + immutable: true, body + other + immutable: false, body + version + "11": false} {
+		if same, _ := a.matches(common.FromHex(code)); same != want {
+			t.Errorf("%s: got %v", code, same)
+		}
+	}
+}
+
 func FuzzArtifactMatch(f *testing.F) {
 	f.Add("0x7f0000", []byte{0x7f, 1, 2})
 	f.Add("73__$aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa$__00a00001", []byte{0x73})
