@@ -36,7 +36,10 @@ func CollectAsUsual() {
 // ShrinkWhenQuiet returns a writer to w. Whenever nothing has been written for a while, the process
 // gives back its free heap, until stop is called.
 func ShrinkWhenQuiet(w io.Writer, quiet time.Duration) (watched io.Writer, stop func() bool) {
-	timer := time.AfterFunc(quiet, debug.FreeOSMemory)
+	timer := time.AfterFunc(quiet, func() {
+		runtime.GC() // what a sync.Pool holds outlives one collection
+		debug.FreeOSMemory()
+	})
 	return watchedWriter{w, timer, quiet}, timer.Stop
 }
 
