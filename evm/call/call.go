@@ -6,11 +6,13 @@
 package call
 
 import (
+	"cmp"
 	"context"
 	"math/big"
 	"strings"
 
 	"github.com/ethereum/go-ethereum/common"
+	"golang.org/x/time/rate"
 
 	"github.com/chaintool-go/chaintool/evm/abi"
 	"github.com/chaintool-go/chaintool/evm/chain"
@@ -45,11 +47,13 @@ type Call struct {
 type Builder struct {
 	resolver *resolve.Resolver
 	names    *names.Service
+	// chainChecks spares the node under load, as it cannot restart ten times a second.
+	chainChecks *rate.Limiter
 }
 
 // New returns a builder.
 func New(resolver *resolve.Resolver, names *names.Service) *Builder {
-	return &Builder{resolver: resolver, names: names}
+	return &Builder{resolver: resolver, names: names, chainChecks: rate.NewLimiter(10, 50)}
 }
 
 // Build turns spec into a call. Whatever it needs of the chain it reads afresh at block; a whole
@@ -63,6 +67,16 @@ func (b *Builder) Build(ctx context.Context, client *chain.Client, spec Spec, bl
 func (b *Builder) Encode(ctx context.Context, client *chain.Client, spec Spec) (*Call, error) {
 	if err := spec.needsFunction(); err != nil {
 		return nil, err
+	}
+	before, known := client.Known()
+	c, err := b.newSession(ctx, client, chain.BlockRef{}).buildRouted(spec)
+	// Symbols and units belong to a chain, and no request may have shown that the node now serves another.
+	restsOnChain := err == nil && len(c.Conversions) > 0 || fault.Is(err, fault.InvalidInput)
+	if !known || !restsOnChain || !b.chainChecks.Allow() {
+		return c, err
+	}
+	if now, failure := client.Current(ctx); failure != nil || now.ID == before.ID {
+		return c, cmp.Or(err, failure)
 	}
 	return b.newSession(ctx, client, chain.BlockRef{}).buildRouted(spec)
 }

@@ -77,6 +77,18 @@ func TestAWholeSignatureNeedsNoNode(t *testing.T) {
 	}
 }
 
+func TestASymbolFollowsTheNodeToAnotherChain(t *testing.T) {
+	t.Parallel()
+	l := newLab(t)
+	for _, want := range []string{l.usdc, "0x833589fCD6eDb6E08f4c7C32D4f71b54bdA02913"} {
+		client := must(l.pool.Client(t.Context(), ""))
+		if c, err := l.recovered.Encode(t.Context(), client, to("USDC", "transfer(address,uint256)", bob, "1")); err != nil || c.To.Hex() != want {
+			t.Errorf("got %+v, %v; want %s", c, err, want)
+		}
+		l.Call(t, nil, "anvil_setChainId", 8453)
+	}
+}
+
 func TestFindingTheFunction(t *testing.T) {
 	t.Parallel()
 	l := newLab(t)

@@ -43,7 +43,7 @@ func findToken(pool *chain.Pool, service *names.Service) *action.Action {
 		if err != nil {
 			return nil, err
 		}
-		c, err := client.Chain(ctx)
+		c, err := client.Current(ctx)
 		if err != nil {
 			return nil, err
 		}

@@ -77,6 +77,6 @@ func chainForName(ctx context.Context, pool *chain.Pool, ref, name string) (uint
 	if err != nil {
 		return 0, err
 	}
-	c, err := client.Chain(ctx)
+	c, err := client.Current(ctx)
 	return c.ID, err
 }
