@@ -51,6 +51,8 @@ type Function struct {
 	// Note explains any verdict but OK.
 	Note       string
 	Confidence resolve.Confidence
+	// GuessedResults is set when the abitype declares none, and Entry has those recovered from bytecode.
+	GuessedResults bool
 
 	// returnsAsCode is set when the results are the code's, or the first of them.
 	returnsAsCode bool
@@ -137,7 +139,7 @@ func (f *Function) compare(contract *resolve.Contract) {
 		f.Confidence = resolve.Named
 	}
 	if len(f.Entry.Outputs) == 0 && actual.ReadOnly() {
-		f.Entry.Outputs = actual.Outputs
+		f.Entry.Outputs, f.GuessedResults = actual.Outputs, actual.Guessed && len(actual.Outputs) > 0
 	}
 	// Real entries often leave out "view". A guess must not turn a write into a read, so one with no results stays a write.
 	silent := f.Entry.StateMutability == "" || f.Entry.StateMutability == abi.NonPayable

@@ -82,6 +82,7 @@ func (f Function) rank(ref string, wanted abi.Entry) []int {
 		f.ABIType == ref,
 		f.Verdict == OK,
 		len(wanted.Outputs) > 0 && abi.Types(f.Entry.Outputs) == abi.Types(wanted.Outputs),
+		!f.GuessedResults,
 		f.returnsAsCode,
 	}
 	points := make([]int, len(tests))

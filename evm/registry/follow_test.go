@@ -271,7 +271,7 @@ func TestSearch(t *testing.T) {
 	view := must(open(t, node.URL, store.Memory(), deployed.Address).Fresh(t.Context()))
 	for query, want := range map[string]string{
 		"add": "Add,Book", "add the numbers": "Add,Book,Tea Token", "TOKENS": "Tea Token", "balance": "Tea Token", "balanceof": "Tea Token",
-		"math": "Add", "代币": "Tea Token", "überweisung": "Tea Token", "": "Book,Add,Tea Token", "ken": "", "?!": "", alice.Hex(): "Add",
+		"math": "Add", "summing": "Add", "balancing": "Tea Token", "strings": "", "代币": "Tea Token", "überweisung": "Tea Token", "": "Book,Add,Tea Token", "ken": "", "?!": "", alice.Hex(): "Add",
 	} {
 		if got := strings.Join(names(must(view.Search(query, nil))), ","); got != want {
 			t.Errorf("%q finds %q, want %q", query, got, want)

@@ -98,8 +98,8 @@ func separates(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r)
 func isHan(r rune) bool { return r > unicode.MaxLatin1 && unicode.Is(unicode.Han, r) }
 
 // Search returns the tools in any of the categories that have any of the query's words, best first.
-// A word counts for more the rarer it is, and most in a name; it also finds longer words that start
-// with it. An address finds the tools with that target. A query with no words finds all.
+// A word counts for more the rarer it is, and most in a name; it also finds other words that start
+// with its stem. An address finds the tools with that target. A query with no words finds all.
 func (v *View) Search(query string, categories []string) ([]*Tool, error) {
 	tools := v.Tools(categories)
 	if query = strings.TrimSpace(query); len(query) == 42 && common.IsHexAddress(query) {
@@ -148,13 +148,25 @@ type term struct {
 }
 
 func newTerm(word string) term {
-	t := term{stem: word, whole: word + " ", tag: tag(word + " ")}
+	t := term{stem: stemOf(word), whole: word + " ", tag: tag(word + " ")}
 	if len(word) < minStem {
 		t.stem = t.whole
-	} else if len(word) > minStem {
-		t.stem = strings.TrimSuffix(word, "s")
 	}
 	return t
+}
+
+// stemOf drops an English ending, so that "staking" finds "stake", and "swapping" finds "swaps".
+func stemOf(word string) string {
+	for _, ending := range []string{"ing", "ed", "es", "s", "e"} {
+		stem, found := strings.CutSuffix(word, ending)
+		if n := len(stem); found && n >= minStem && (ending == "s" || strings.ContainsAny(stem, "aeiouy")) {
+			if n > minStem && stem[n-1] == stem[n-2] {
+				return stem[:n-1]
+			}
+			return stem
+		}
+	}
+	return word
 }
 
 // match returns the weight of the best field that has the term, less for a word that only starts with it.

@@ -58,6 +58,19 @@ func TestFalseEntryDoesNotDisplaceATrueOne(t *testing.T) {
 	}
 }
 
+func TestDeclaredResultsComeBeforeGuessedOnes(t *testing.T) {
+	w := newWorld(t, registrytest.Extended)
+	w.register("Silent", w.Adder, "function add(int256,int256)")
+	sum := fields{"target": w.Adder, "abitype": "add", "toolArgs": []int{2, -5}}
+	if got := run[registry.UseOutput](w, "use_chaintool", sum); !strings.Contains(strings.Join(got.Notes, ""), "a guess") {
+		t.Errorf("guessed results have the notes %q", got.Notes)
+	}
+	w.register("Declared", w.Adder, "function add(int256,int256) pure returns (int256)")
+	if got := run[registry.UseOutput](w, "use_chaintool", sum); got.ToolIndex != 1 || got.Values[0].Value != "-3" || got.Notes != nil {
+		t.Errorf("sum = %+v", got)
+	}
+}
+
 func TestOnlyEvidenceMakesAViewALie(t *testing.T) {
 	const source = `pragma solidity ^0.8.0;
 		contract Views {

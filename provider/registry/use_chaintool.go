@@ -144,6 +144,9 @@ func (p *provider) read(ctx context.Context, u usage, spec call.Spec, out *UseOu
 	}
 	out.Values, out.Notes = reading.Page(0, maxValueBytes)
 	out.Conversions, out.Notes = reading.Conversions, append(out.Notes, reading.Notes...)
+	if u.function.GuessedResults {
+		out.Notes = append(out.Notes, "The entry declares no results. Their types are a guess from bytecode, so a negative number may read as a huge one.")
+	}
 	var shown []string
 	for _, value := range out.Values {
 		shown = append(shown, value.Text())
