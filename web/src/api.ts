@@ -15,5 +15,6 @@ export type ChainInfo = Review['chain'];
 export type UnsignedTx = Review['unsignedTx'];
 /** A simulation, or a mined or pending transaction. */
 export type Report = Omit<Review['simulation'], 'success'>;
+export type Token = Output<'resolve_abi'>['token'];
 export type Risk = Schemas['Risk'];
 export type Value = Schemas['Value'];

@@ -37,6 +37,7 @@ await register(
   [
     'function transfer(address to, uint256 amount)',
     'function approve(address, uint256) view',
+    'function transferFrom(address to, address from, uint256 amount)',
     'function notThere()',
     'fiddlesticks',
   ],
@@ -250,13 +251,24 @@ test('the viewer filters, searches, shows checks, and tries functions', async ()
       );
     await listed('Add', '<img src=x onerror=alert(1)>');
     await assertFits(page);
+    const network = page.getByLabel('Network');
+    await network.focus();
+    await network.selectOption('base');
+    await see(page, 'No tool registry is known');
+    await page.locator('select:focus').selectOption('local');
     await button(page, /^math/).click();
     await listed('Add');
     await page.getByRole('searchbox').fill('dollar');
     await see(page, 'No tool matches');
     await button(page, 'All').click();
     await page.getByRole('link', { name: /<img/ }).click();
-    for (const check of ['In the code', 'Claims to read, but writes', 'Not in the code', 'Not a signature'])
+    for (const check of [
+      'In the code',
+      'Claims to read, but writes',
+      'Differs from the code',
+      'Not in the code',
+      'Not a signature',
+    ])
       await see(page, new RegExp(`^${check}$`));
     assert.equal(await page.locator('body :is(img, script)').count(), 0);
     await assertFits(page);
@@ -264,8 +276,11 @@ test('the viewer filters, searches, shows checks, and tries functions', async ()
     await box(page, 'Your account').fill(wallet.address);
     const transfer = await unfold(page, 'transfer');
     await box(transfer, 'to').fill(bob);
-    await box(transfer, 'amount').fill('2 DUSD');
+    await box(transfer, 'amount').fill('2');
+    await transfer.getByLabel('Unit of amount').selectOption('DUSD');
     await button(transfer, 'Simulate').click();
+    await see(transfer, '2000000');
+    assert.doesNotMatch(await transfer.innerText(), /supplied/, "the registrant's names are not the user's");
     await reviewAndSign(page);
     assert.equal(await world.balanceOf(wallet.address), 998_000_000n);
 
@@ -289,7 +304,9 @@ test('the viewer drafts a tool and registers it with the wallet', async () => {
     await box(page, 'Description').fill('Keeps DUSD.');
     await box(page, 'Categories').fill('savings, defi');
     await box(page, 'Your account').fill(wallet.address);
+    await box(page, 'Functions').fill('function deposit(uint256 amount)\nfunction depost(uint256 amount)');
     await button(page, 'Simulate').click();
+    await see(page.getByRole('alert'), 'depost as missing');
     await reviewAndSign(page);
 
     await page.goto(`${url}/registry?tool=2`);

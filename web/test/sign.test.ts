@@ -391,7 +391,7 @@ test('it works on a phone, by keyboard alone, with a wallet that predates EIP-69
     };
     await press('Connect Browser wallet');
     await press('Sign and send');
-    await see(page, 'Mined, as reviewed');
+    await see(page.locator('.focused:focus'), 'Mined, as reviewed');
     await assertFits(page);
   });
 });

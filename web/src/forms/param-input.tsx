@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import type { Token } from '../api.js';
 import { Field, TextInput } from '../ui/blocks.js';
 import { Icon } from '../ui/icon.js';
 import { arrayOf, type Draft, draftFor, type Param } from './draft.js';
@@ -19,6 +20,9 @@ const PLACEHOLDERS: [type: RegExp, placeholder: string][] = [
 
 /** Narrower integers are counts, fees and times, not amounts. */
 const isAmount = (type: string): boolean => Number(/^u?int(\d+)$/.exec(type)?.[1]) >= 96;
+
+/** A token's amounts are in its own unit, and any other contract's in the chain's coin. */
+export const unitsOf = (token: Token, coin: string): string[] => [token?.decimals === undefined ? coin : token.symbol];
 
 /** The input for one parameter, nested as its type is. */
 export function ParamInput(props: InputProps<Draft> & { param: Param }): VNode {

@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { useId, useState } from 'preact/hooks';
+import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { Icon } from './icon.js';
 
 export type Tone = 'info' | 'success' | 'warning' | 'danger';
@@ -41,6 +41,17 @@ export function Notice({ tone, title, children }: Parent & { tone: Tone; title: 
         <strong>{title}</strong>
         {children}
       </div>
+    </div>
+  );
+}
+
+/** Takes the keyboard's focus when it appears, since the button that had it is gone or disabled. */
+export function Focused({ class: layout = 'stack', children }: Parent & { class?: string }): VNode {
+  const element = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => element.current?.focus(), []);
+  return (
+    <div class={`${layout} focused`} ref={element} tabIndex={-1}>
+      {children}
     </div>
   );
 }

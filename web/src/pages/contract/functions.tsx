@@ -4,6 +4,7 @@ import { AccountField, useAccount } from '../../forms/account.js';
 import { CallForm, type Filled, type Operation } from '../../forms/call-form.js';
 import { parseArgs } from '../../forms/draft.js';
 import { read, write } from '../../forms/operations.js';
+import { unitsOf } from '../../forms/param-input.js';
 import { links, queryParam } from '../../links.js';
 import { Confidence } from '../../report/confidence.js';
 import { Remarks } from '../../report/effects.js';
@@ -140,7 +141,7 @@ function FunctionForm({ fn, contract, coin, account, shared }: FunctionProps): V
       <CallForm
         inputs={inputs}
         coin={fn.stateMutability === 'payable' || value ? coin : undefined}
-        units={token?.decimals === undefined ? [coin] : [token.symbol]}
+        units={unitsOf(token, coin)}
         operations={operations}
         initial={{ args: shared?.args, value }}
         eager={isRead(fn) && (inputs.length === 0 || Boolean(shared?.args))}

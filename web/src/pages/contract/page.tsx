@@ -6,6 +6,7 @@ import { findChain } from '../../forms/chain-select.js';
 import { links } from '../../links.js';
 import { Confidence, meaningOf } from '../../report/confidence.js';
 import { Remarks } from '../../report/effects.js';
+import { LookAlike } from '../../report/look-alike.js';
 import { Address } from '../../ui/address.js';
 import { Badge, Card, Facts, Notice } from '../../ui/blocks.js';
 import { Loaded } from '../../ui/states.js';
@@ -44,12 +45,7 @@ export function ContractPage({ chain, address }: { chain: string; address: strin
       <Loaded query={query} waiting="Finding the contract's interface…">
         {({ contract }) => (
           <>
-            {contract.token?.lookAlikeOf && (
-              <Notice tone="danger" title="This token imitates another">
-                <p>The listed token with this symbol is:</p>
-                <Address value={contract.token.lookAlikeOf} href={links.contract(chain, contract.token.lookAlikeOf)} />
-              </Notice>
-            )}
+            <LookAlike chain={chain} token={contract.token} />
             <div class={contract.proxy.length > 0 ? 'columns even' : undefined}>
               <Provenance contract={contract} />
               {contract.proxy.length > 0 && <ProxyPath contract={contract} />}

@@ -2,6 +2,7 @@ import type { Output } from '@chaintool/sdk';
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { api } from '../../api.js';
+import { ChainSelect, type Chains } from '../../forms/chain-select.js';
 import { links, queryParam } from '../../links.js';
 import { Address, shorten } from '../../ui/address.js';
 import { Badge, Empty, Field, TextInput } from '../../ui/blocks.js';
@@ -24,17 +25,26 @@ function useSettled(text: string): string {
 }
 
 /** Search, category filter and the tools that match. */
-export function Browse({ chain, picker }: { chain: string; picker: VNode }): VNode {
+export function Browse({ chains, first }: { chains: Chains; first: string }): VNode {
+  // Choosing a chain loads no page, since the arrow keys choose each one on the way.
+  const [chain, setChain] = useState(first);
   const [typed, setTyped] = useState(queryParam('q'));
   const [category, setCategory] = useState(queryParam('category'));
   const words = useSettled(typed).trim();
-  const overview = useQuery((signal) => api.getChaintoolCategories({ chain }, { signal }), []);
-  useEffect(() => history.replaceState(null, '', links.registry({ chain, q: words, category })), [words, category]);
+  const overview = useQuery((signal) => api.getChaintoolCategories({ chain }, { signal }), [chain]);
+  const changeChain = (name: string): void => {
+    setChain(name);
+    setCategory('');
+  };
+  useEffect(
+    () => history.replaceState(null, '', links.registry({ chain, q: words, category })),
+    [chain, words, category],
+  );
   return (
     <>
       <div class="card">
         <div class="form-row">
-          {picker}
+          <ChainSelect chains={chains} value={chain} onChange={changeChain} />
           <Field label="Search tools">
             <TextInput type="search" value={typed} onChange={setTyped} placeholder="Name, description or function" />
           </Field>

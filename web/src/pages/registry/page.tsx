@@ -1,6 +1,5 @@
 import type { VNode } from 'preact';
 import { api } from '../../api.js';
-import { ChainSelect } from '../../forms/chain-select.js';
 import { links, queryParam } from '../../links.js';
 import { Loaded } from '../../ui/states.js';
 import { useQuery } from '../../ui/use-request.js';
@@ -36,16 +35,7 @@ export function RegistryPage(): VNode {
                 claim.
               </p>
             </div>
-            <Browse
-              chain={chain}
-              picker={
-                <ChainSelect
-                  chains={chains}
-                  value={chain}
-                  onChange={(name) => location.assign(links.registry({ chain: name }))}
-                />
-              }
-            />
+            <Browse chains={chains} first={chain} />
           </>
         );
       }}

@@ -6,11 +6,12 @@ import { AccountField, useAccount } from '../../forms/account.js';
 import { required } from '../../forms/operations.js';
 import { Remarks } from '../../report/effects.js';
 import { PreparedResult } from '../../report/prepared.js';
-import { Busy, Card, Field, Form, TextInput } from '../../ui/blocks.js';
+import { Busy, Card, Field, Form, Notice, TextInput } from '../../ui/blocks.js';
 import { Failure } from '../../ui/states.js';
 import { useTask } from '../../ui/use-request.js';
 
 type Draft = Output<'draft_chaintool'>;
+type Registration = Prepared & { entry: Draft };
 
 /** Drafts an entry from a contract's address, lets the user edit it, and leads to the signing page. */
 export function Register({ chain }: { chain: string }): VNode {
@@ -57,7 +58,7 @@ function Entry({ chain, draft }: { chain: string; draft: Draft }): VNode {
     categories: draft.categories.join(', '),
     abitypes: draft.abitypes.join('\n'),
   });
-  const task = useTask<Prepared>();
+  const task = useTask<Registration>();
   const edit = (field: keyof typeof entry) => (text: string) => {
     task.clear();
     setEntry({ ...entry, [field]: text });
@@ -70,7 +71,8 @@ function Entry({ chain, draft }: { chain: string; draft: Draft }): VNode {
     const lists = { categories: items(entry.categories, ','), abitypes: items(entry.abitypes, '\n') };
     const request = { ...entry, ...lists, chain, target: draft.target };
     task.run(
-      async (signal) => (await api.registerChaintool({ ...request, from: required(account) }, { signal })) as Prepared,
+      async (signal) =>
+        (await api.registerChaintool({ ...request, from: required(account) }, { signal })) as Registration,
     );
   };
   return (
@@ -105,6 +107,11 @@ function Entry({ chain, draft }: { chain: string; draft: Draft }): VNode {
       </Form>
       {task.loading && <Busy>Simulating…</Busy>}
       {task.error !== undefined && <Failure error={task.error} />}
+      {task.value?.entry.notes?.map((note) => (
+        <Notice key={note} tone="warning" title="A function does not check out">
+          <p>{note}</p>
+        </Notice>
+      ))}
       {task.value && <PreparedResult prepared={task.value} />}
     </Card>
   );

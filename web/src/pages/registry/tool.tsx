@@ -1,12 +1,15 @@
 import type { Output } from '@chaintool/sdk';
 import type { VNode } from 'preact';
+import { useEffect } from 'preact/hooks';
 import { api } from '../../api.js';
 import { AccountField, useAccount } from '../../forms/account.js';
 import { CallForm, type Operation } from '../../forms/call-form.js';
 import { type Chains, findChain } from '../../forms/chain-select.js';
-import { write } from '../../forms/operations.js';
+import { required } from '../../forms/operations.js';
+import { unitsOf } from '../../forms/param-input.js';
 import { links } from '../../links.js';
 import { Remarks } from '../../report/effects.js';
+import { LookAlike } from '../../report/look-alike.js';
 import { Address } from '../../ui/address.js';
 import { Badge, Card, Facts, Fold, type Tone } from '../../ui/blocks.js';
 import { sentence } from '../../ui/prose.js';
@@ -20,18 +23,27 @@ const CHECKS: Record<string, [Tone, string]> = {
   ok: ['success', 'In the code'],
   missing: ['danger', 'Not in the code'],
   writes: ['danger', 'Claims to read, but writes'],
+  differs: ['warning', 'Differs from the code'],
   unconfirmed: ['warning', 'Unconfirmed'],
   unparsed: ['danger', 'Not a signature'],
 };
 
 export function ToolView({ chain, chains, index }: { chain: string; chains: Chains; index: string }): VNode {
   // The server reads the index, and words the refusal if it is no number.
-  const query = useQuery((signal) => api.getChaintoolByIndex({ chain, toolIndex: index as never }, { signal }), []);
+  const query = useQuery(async (signal) => {
+    const { tool } = await api.getChaintoolByIndex({ chain, toolIndex: index as never }, { signal });
+    // A target that cannot be resolved shows in the checks.
+    const target = await api.resolveAbi({ chain, address: tool.target }, { signal }).catch(() => undefined);
+    return { tool, token: target?.token };
+  }, []);
+  useEffect(() => {
+    if (query.value) document.title = `Tool ${query.value.tool.idx}: ${query.value.tool.name}`;
+  }, [query.value]);
   const [account, setAccount] = useAccount();
   const coin = findChain(chains, chain)?.coin.symbol ?? 'ether';
   return (
     <Loaded query={query} waiting="Checking the tool against its contract…">
-      {({ tool }) => (
+      {({ tool, token }) => (
         <>
           <div class="heading">
             <div class="row">
@@ -42,6 +54,7 @@ export function ToolView({ chain, chains, index }: { chain: string; chains: Chai
               {tool.retired && <Badge tone="danger">Retired</Badge>}
             </div>
           </div>
+          <LookAlike chain={chain} token={token} />
           <Card title="As its registrant describes it">
             <p class="summary">
               <bdi>{tool.desc}</bdi>
@@ -64,7 +77,15 @@ export function ToolView({ chain, chains, index }: { chain: string; chains: Chai
             <AccountField account={account} onChange={setAccount} />
             <div class="list">
               {tool.functions.map((fn, i) => (
-                <ToolFunction key={i} fn={fn} tool={tool} chain={chain} coin={coin} account={account} />
+                <ToolFunction
+                  key={i}
+                  fn={fn}
+                  tool={tool}
+                  chain={chain}
+                  coin={coin}
+                  units={unitsOf(token, coin)}
+                  account={account}
+                />
               ))}
             </div>
           </Card>
@@ -79,10 +100,11 @@ interface FunctionProps {
   tool: Tool;
   chain: string;
   coin: string;
+  units: string[];
   account: string;
 }
 
-function ToolFunction({ fn, tool, chain, coin, account }: FunctionProps): VNode {
+function ToolFunction({ fn, tool, chain, coin, units, account }: FunctionProps): VNode {
   const [tone, verdict] = CHECKS[fn.check] ?? ['warning', fn.check];
   const signature = fn.signature ?? fn.abitype;
   const use: Operation = {
@@ -93,7 +115,19 @@ function ToolFunction({ fn, tool, chain, coin, account }: FunctionProps): VNode 
       return { values, notes };
     },
   };
-  const operation = fn.readOnly ? use : write({ chain, address: tool.target, fn: signature }, account);
+  // Given the signature, the summary would take the registrant's names for ones that the user supplied.
+  const simulate: Operation = {
+    label: 'Simulate',
+    async run({ args, value }, signal, before) {
+      const [contract, from] = [{ chain, address: tool.target }, required(account)];
+      const { calldata, conversions = [] } = await api.encodeCall({ ...contract, fn: signature, args }, { signal });
+      const prepared = await api.prepareTx(
+        { ...contract, calldata, value: value || undefined, before, from },
+        { signal },
+      );
+      return { prepared: { ...prepared, conversions: [...conversions, ...(prepared.conversions ?? [])] } };
+    },
+  };
   const usable = !tool.retired && fn.check !== 'unparsed' && fn.check !== 'missing';
   return (
     <Fold
@@ -109,8 +143,8 @@ function ToolFunction({ fn, tool, chain, coin, account }: FunctionProps): VNode 
         <CallForm
           inputs={fn.inputs}
           coin={fn.payable ? coin : undefined}
-          units={[coin]}
-          operations={[operation]}
+          units={units}
+          operations={[fn.readOnly ? use : simulate]}
           account={account}
         />
       )}

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
-import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import type { ChainInfo, Risk } from '../../api.js';
 import { shorten } from '../../ui/address.js';
-import { Notice } from '../../ui/blocks.js';
+import { Focused, Notice } from '../../ui/blocks.js';
 import { Prose, sentence } from '../../ui/prose.js';
 import { WalletPicker } from '../../wallet/picker.js';
 import type { Problem } from '../../wallet/problem.js';
@@ -68,21 +68,18 @@ function Consent(props: GateProps & { wallet: Wallet; onLeave(): void }): VNode 
     caution ?? [],
   );
 
-  // The button that had focus has just gone. Focus goes here and not to Sign, which a second Enter would press.
-  const top = useRef<HTMLDivElement>(null);
-  useLayoutEffect(() => top.current?.focus(), []);
-
   if (!open) return null;
   return (
     <>
-      <div class="row spread connected" ref={top} tabIndex={-1}>
+      {/* Focus goes here and not to Sign, which a second Enter would press. */}
+      <Focused class="row spread">
         <span>
           Connected to <bdi>{wallet.name}</bdi> {state && !wrongAccount && <code>{shorten(from)}</code>}
         </span>
         <button type="button" class="button quiet" disabled={busy} onClick={onLeave}>
           Change wallet
         </button>
-      </div>
+      </Focused>
       {wrongAccount && problem?.title !== 'Wrong account' && (
         <Notice tone="warning" title="Wrong account">
           <p>

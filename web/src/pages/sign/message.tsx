@@ -4,7 +4,7 @@ import { api } from '../../api.js';
 import { Alarms, asides, Effects, Remarks } from '../../report/effects.js';
 import { Values } from '../../report/values.js';
 import { Address, Copy } from '../../ui/address.js';
-import { Busy, Card, Facts, Notice } from '../../ui/blocks.js';
+import { Busy, Card, Facts, Focused, Notice } from '../../ui/blocks.js';
 import { Prose } from '../../ui/prose.js';
 import { Loaded } from '../../ui/states.js';
 import { useQuery, useTask } from '../../ui/use-request.js';
@@ -100,7 +100,11 @@ function MessagePanel({ review: { explanation, chain, from, expires, request } }
     });
   return (
     <Card title={signature ? 'Outcome' : 'Sign'} aside={open && <Expiry minutes={minutes} />}>
-      {problem && <ProblemNotice problem={problem} />}
+      {problem && (
+        <Focused>
+          <ProblemNotice problem={problem} />
+        </Focused>
+      )}
       <Gate
         open={open}
         from={from}
@@ -114,7 +118,7 @@ function MessagePanel({ review: { explanation, chain, from, expires, request } }
       {task.loading && <Busy>Confirm the message in your wallet…</Busy>}
       {!open && !signature && <p class="muted">This link has expired. Ask for a new link.</p>}
       {signature && (
-        <>
+        <Focused>
           <Notice tone="success" title="Signed">
             <p>
               This page sends the signature nowhere. Anyone who holds it can use it, so give it only to whoever asked.
@@ -122,7 +126,7 @@ function MessagePanel({ review: { explanation, chain, from, expires, request } }
           </Notice>
           <pre>{signature}</pre>
           <Copy text={signature} what="signature" labelled />
-        </>
+        </Focused>
       )}
     </Card>
   );

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import type { Review, TxStatus } from '../../api.js';
 import { links } from '../../links.js';
 import { Address } from '../../ui/address.js';
-import { Busy, Card, Facts, Notice, type Tone } from '../../ui/blocks.js';
+import { Busy, Card, Facts, Focused, Notice, type Tone } from '../../ui/blocks.js';
 import { Prose } from '../../ui/prose.js';
 import { ProblemNotice } from '../../wallet/picker.js';
 import { callsOf } from './compare.js';
@@ -17,8 +17,12 @@ export function SignPanel({ signing }: { signing: Signing }): VNode {
   const open = review.ok && minutes > 0 && !committed;
   return (
     <Card title={outcome ? 'Outcome' : 'Sign'} aside={open && <Expiry minutes={minutes} />}>
-      {outcome && <Outcome outcome={outcome} />}
-      {problem && <ProblemNotice problem={problem} />}
+      {(outcome || problem) && (
+        <Focused>
+          {outcome && <Outcome outcome={outcome} />}
+          {problem && <ProblemNotice problem={problem} />}
+        </Focused>
+      )}
       {hashes.length > 0 && (
         <Facts
           rows={hashes.map((hash) => ['Transaction', <Address value={hash} href={explorerUrl(review, hash)} />])}

@@ -1,0 +1,16 @@
+import type { VNode } from 'preact';
+import type { Token } from '../api.js';
+import { links } from '../links.js';
+import { Address } from '../ui/address.js';
+import { Notice } from '../ui/blocks.js';
+
+/** The warning for a token that bears a listed one's symbol. */
+export function LookAlike({ chain, token }: { chain: string; token?: Token }): VNode | null {
+  if (!token?.lookAlikeOf) return null;
+  return (
+    <Notice tone="danger" title="This token imitates another">
+      <p>The listed token with this symbol is:</p>
+      <Address value={token.lookAlikeOf} href={links.contract(chain, token.lookAlikeOf)} />
+    </Notice>
+  );
+}
