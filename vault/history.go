@@ -75,7 +75,7 @@ func (h *History) Add(ctx context.Context, r Record) (Record, error) {
 		return r, err
 	}
 	if h.vault.mirror != nil {
-		h.vault.mirror.wake()
+		h.vault.mirror.added.raise()
 	}
 	return r, nil
 }

@@ -5,6 +5,7 @@ import (
 	"crypto/ecdsa"
 	"database/sql"
 	"log/slog"
+	"net/http/httptrace"
 	"net/netip"
 	"net/url"
 	"strings"
@@ -25,9 +26,11 @@ const (
 	firstRetry, lastRetry = time.Second, time.Minute
 )
 
-// closeGrace is how long a process that is ending waits for the nodes, and pullTimeout how long a
-// search does. What was read by then is kept. Tests lengthen both.
+// A process that is ending waits for the nodes until they have been silent for closeGrace, and at most
+// closeGraces times that. A search waits pullTimeout, and keeps what it read. Tests lengthen both.
 var closeGrace, pullTimeout = 3 * time.Second, 20 * time.Second
+
+const closeGraces = 4
 
 // mirror keeps the file and a SecretVault cluster alike.
 type mirror struct {
@@ -39,7 +42,7 @@ type mirror struct {
 	pushing *semaphore.Weighted
 
 	db            *sql.DB
-	added         chan struct{}
+	added, heard  signal
 	closing, done chan struct{}
 	cancel        context.CancelFunc
 }
@@ -55,7 +58,7 @@ func newMirror(opts Nillion, log *slog.Logger) (*mirror, error) {
 	}
 	m := &mirror{
 		key: key, log: log, pushing: semaphore.NewWeighted(1),
-		added: make(chan struct{}, 1), closing: make(chan struct{}), done: make(chan struct{}),
+		added: make(signal, 1), heard: make(signal, 1), closing: make(chan struct{}), done: make(chan struct{}),
 	}
 	for i, node := range opts.Nodes {
 		u, err := url.Parse(strings.TrimSpace(node))
@@ -88,6 +91,7 @@ func (m *mirror) connect(ctx context.Context) (*cluster, error) {
 func (m *mirror) start(db *sql.DB) {
 	var ctx context.Context
 	ctx, m.cancel = context.WithCancel(context.Background())
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotFirstResponseByte: m.heard.raise})
 	m.db = db
 	go func() {
 		defer close(m.done)
@@ -113,18 +117,29 @@ func (m *mirror) start(db *sql.DB) {
 	}()
 }
 
-func (m *mirror) wake() {
-	select {
-	case m.added <- struct{}{}:
-	default:
+func (m *mirror) stop() {
+	defer m.cancel()
+	defer time.AfterFunc(closeGraces*closeGrace, m.cancel).Stop()
+	close(m.closing)
+	for {
+		select {
+		case <-m.done:
+			return
+		case <-m.heard:
+		case <-time.After(closeGrace):
+			m.cancel()
+		}
 	}
 }
 
-func (m *mirror) stop() {
-	defer m.cancel()
-	defer time.AfterFunc(closeGrace, m.cancel).Stop()
-	close(m.closing)
-	<-m.done
+// signal remembers that something happened, however often.
+type signal chan struct{}
+
+func (s signal) raise() {
+	select {
+	case s <- struct{}{}:
+	default:
+	}
 }
 
 type change struct {

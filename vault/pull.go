@@ -127,7 +127,7 @@ func (p *pulling) page(filter map[string]any, limit int) (page []document, total
 			missing, err = append(missing, d), nil
 		case erased: // a write that was slower than the erasure
 			_, err = p.db.ExecContext(p.ctx, "UPDATE records SET copied_to = '' WHERE id = ?", d.ID)
-			p.wake()
+			p.added.raise()
 		}
 		if err != nil {
 			return nil, 0, err

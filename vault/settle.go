@@ -50,7 +50,7 @@ func (v *Vault) Settle(ctx context.Context, s Settlement) error {
 		return nil
 	})
 	if err == nil && v.mirror != nil {
-		v.mirror.wake()
+		v.mirror.added.raise()
 	}
 	return err
 }

@@ -1,11 +1,13 @@
 package vault
 
 import (
+	"context"
 	"database/sql"
 	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/google/uuid"
@@ -15,6 +17,23 @@ import (
 
 // The nodes in tests always answer, so a busy machine must not pass for an outage.
 func init() { closeGrace, pullTimeout = 5*time.Minute, 5*time.Minute }
+
+func TestClosingWaitsWhileNodesAnswer(t *testing.T) {
+	for replies, want := range map[int]time.Duration{0: closeGrace, 3: closeGrace * 5 / 2, 100: closeGraces * closeGrace} {
+		synctest.Test(t, func(t *testing.T) {
+			ctx, cancel := context.WithCancel(t.Context())
+			m := &mirror{heard: make(signal, 1), closing: make(chan struct{}), done: make(chan struct{}), cancel: cancel}
+			context.AfterFunc(ctx, func() { close(m.done) })
+			for i := range replies {
+				defer time.AfterFunc(time.Duration(i+1)*closeGrace/2, m.heard.raise).Stop()
+			}
+			began := time.Now()
+			if m.stop(); time.Since(began) != want {
+				t.Errorf("with %d replies it waited %v, want %v", replies, time.Since(began), want)
+			}
+		})
+	}
+}
 
 func BenchmarkSearch(b *testing.B) {
 	const count = 100_000
