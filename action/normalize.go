@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -40,6 +41,9 @@ func (a *Action) Normalize(input json.RawMessage) (json.RawMessage, error) {
 	if bytes.Count(input, []byte(","))+bytes.Count(input, []byte("["))+bytes.Count(input, []byte(`\u00`)) > MaxInputValues {
 		return nil, fault.New(fault.LimitExceeded, "Send less in one call.", "the input holds more than %d values", MaxInputValues)
 	}
+	if !utf8.Valid(input) {
+		return nil, notUTF8()
+	}
 	var value any
 	if len(bytes.TrimSpace(input)) > 0 {
 		var err error
@@ -58,6 +62,19 @@ func (a *Action) Normalize(input json.RawMessage) (json.RawMessage, error) {
 		return nil, fault.Wrap(err, fault.InvalidInput, a.advice(), "%v", err)
 	}
 	return json.Marshal(value)
+}
+
+// TextInput returns the input whose fields are strings or lists of them, as flags and queries give them.
+func TextInput(fields map[string]any) (json.RawMessage, error) {
+	if !utf8.ValidString(fmt.Sprint(fields)) {
+		return nil, notUTF8()
+	}
+	return json.Marshal(fields)
+}
+
+// notUTF8 refuses what encoding/json would silently turn into other characters.
+func notUTF8() error {
+	return fault.New(fault.InvalidInput, "Save or send it as UTF-8; give other bytes as hex.", "the input is not UTF-8 text")
 }
 
 func (a *Action) advice() string {

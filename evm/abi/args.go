@@ -171,11 +171,14 @@ func wrongCount(params []Param, args []string) error {
 			return fault.Within("args", err)
 		}
 	}
-	noun := "arguments"
+	noun, next := "arguments", "Give one value for each, in order."
 	if len(params) == 1 {
 		noun = "argument"
+		if _, isArray := params[0].Elem(); isArray || params[0].Type == "tuple" {
+			next = "An array or tuple is one argument, with brackets of its own: [[1, 2]] as args."
+		}
 	}
-	return fault.New(fault.InvalidInput, "Give one value for each, in order.", "expected %d %s, got %d", len(params), noun, given)
+	return fault.New(fault.InvalidInput, next, "expected %d %s, got %d", len(params), noun, given)
 }
 
 func (r *argReader) converted(input, value string) {
@@ -289,6 +292,9 @@ func (r *argReader) number(s *shape, in string) (*big.Int, error) {
 		_, high := s.limits()
 		r.converted(in, high.String())
 		return high, nil
+	}
+	if slices.Contains([]string{"max", "unlimited", "infinite"}, strings.ToLower(in)) {
+		return nil, fault.New(fault.InvalidInput, "If the largest number really is meant, write type("+s.Type+").max.", "%s is not a number", text.Quote(in, 20))
 	}
 	if AmountSymbol(in) == "" {
 		return parseNumber(in, nil)

@@ -104,7 +104,7 @@ func (c *actionCommand) run(cmd *cobra.Command, args []string) error {
 	if !c.env.json && fields["detail"] == nil && slices.Contains(c.action.Fields(), "detail") {
 		fields["detail"] = "full"
 	}
-	input, err := json.Marshal(fields)
+	input, err := action.TextInput(fields)
 	if err != nil {
 		return err
 	}

@@ -8,7 +8,6 @@ package rest
 import (
 	"bytes"
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -131,7 +130,7 @@ func queryInput(rawQuery string) ([]byte, error) {
 			fields[name] = values[0]
 		}
 	}
-	return json.Marshal(fields)
+	return action.TextInput(fields)
 }
 
 func refuseMethod(w http.ResponseWriter, r *http.Request, a *action.Action) {
