@@ -151,7 +151,7 @@ func (c Config) resolveOptions(cache store.Store, known *names.Service) resolve.
 func (a *App) prepareOptions(cfg Config) prepare.Options {
 	opts := prepare.Options{
 		Pool: a.Pool, Resolver: a.Resolver, Builder: a.Builder, Simulator: a.Simulator, Store: a.Store,
-		Account: cfg.Account, BaseURL: cfg.PublicURL,
+		Account: cfg.Account, BaseURL: cfg.PublicURL, Secret: cfg.LinkSecret,
 	}
 	if opts.BaseURL == nil {
 		opts.BaseURL = func() string { return "http://" + DefaultListen }

@@ -73,6 +73,9 @@ type Config struct {
 	PublicURL              func() string `toml:"-"`
 	WalletConnectProjectID string        `toml:"walletconnect_project_id"`
 
+	// LinkSecret seals signing links, so that [App.Issued] knows them with no store.
+	LinkSecret []byte `toml:"-"`
+
 	Logger *slog.Logger `toml:"-"`
 	// ObserveNode and ObserveSource are told of each request to a node and to an ABI source.
 	ObserveNode   func(chain, method, outcome string, d time.Duration) `toml:"-"`
