@@ -11,15 +11,12 @@ import (
 	"github.com/chaintool-go/chaintool/evm/chain"
 )
 
-const (
-	// Once one source has a verified ABI, those before it in the order get graceForBetter to
-	// answer, and those after it graceForRest, which only serves to say whether they are up.
-	graceForBetter = 2 * time.Second
-	graceForRest   = 500 * time.Millisecond
+// Once one source has a verified ABI, those before it in the order get graceForBetter to answer,
+// and those after it graceForRest, which only serves to say whether they are up.
+var graceForBetter, graceForRest = 2 * time.Second, 500 * time.Millisecond
 
-	// gethDevID is the chain of geth --dev and of the demo.
-	gethDevID = 1337
-)
+// gethDevID is the chain of geth --dev and of the demo.
+const gethDevID = 1337
 
 // source is a service that holds verified contracts.
 type source struct {

@@ -173,6 +173,9 @@ func TestNatSpec(t *testing.T) {
 	}
 }
 
+// No test waits for this grace to end, so a slow machine must not end it.
+func init() { graceForBetter = time.Minute }
+
 func TestOrderDecidesNotSpeed(t *testing.T) {
 	t.Parallel()
 	coin := testchain.Compile(t, proxiesSource)["Coin"]

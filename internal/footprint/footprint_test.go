@@ -33,19 +33,19 @@ func TestOnlyTheFirstCollectionIsDelayed(t *testing.T) {
 }
 
 func TestShrinksAfterEachQuietSpell(t *testing.T) {
-	const forced = "/gc/cycles/forced:gc-cycles"
+	const forced, collections = "/gc/cycles/forced:gc-cycles", 2
 	var out bytes.Buffer
 	before := metric(forced)
 	watched, stop := ShrinkWhenQuiet(&out, time.Millisecond)
 	defer stop()
 	for range 2 {
-		testchain.Eventually(t, "memory is given back", func() bool { return metric(forced) > before })
+		testchain.Eventually(t, "memory is given back", func() bool { return metric(forced) >= before+collections })
 		before = metric(forced)
 		if _, err := watched.Write([]byte("x")); err != nil {
 			t.Fatal(err)
 		}
 	}
-	testchain.Eventually(t, "memory is given back", func() bool { return metric(forced) > before })
+	testchain.Eventually(t, "memory is given back", func() bool { return metric(forced) >= before+collections })
 	if out.String() != "xx" {
 		t.Errorf("wrote %q", out.String())
 	}

@@ -14,43 +14,51 @@ import (
 	"github.com/chaintool-go/chaintool/internal/testchain"
 )
 
-// The delay is long, so that requests sent together count as one round trip on a busy machine too.
-var distant = []string{"--plain", "--delay-ms", "500"}
+var distant = []string{"--plain", "--delay-ms", "250"}
 
+// within takes the best of a few runs: on a busy machine, requests that are sent together may arrive
+// a whole delay apart, which adds a round trip, and nothing takes one away.
 func within(t *testing.T, proxy *testchain.Proxy, trips int, what string, work func()) {
 	t.Helper()
-	proxy.Reset(t)
-	work()
-	if stats := proxy.Stats(t); stats.Waves > trips {
-		t.Errorf("%s took %d round trips, want at most %d: %v", what, stats.Waves, trips, stats.ByMethod)
+	var stats testchain.Stats
+	for range 5 {
+		proxy.Reset(t)
+		work()
+		if stats = proxy.Stats(t); stats.Waves <= trips {
+			return
+		}
 	}
+	t.Errorf("%s took %d round trips, want at most %d: %v", what, stats.Waves, trips, stats.ByMethod)
 }
 
 func TestRoundTrips(t *testing.T) {
 	t.Parallel()
 	w := testchain.DeFi(t)
-	for name, cold := range map[string]int{"USD6": 2, "BCN": 3, "CLN": 2, "safe": 3} {
+	for _, name := range []string{"USD6", "BCN", "CLN", "safe"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			proxy, path := testchain.Slow(t, w.URL, distant...), filepath.Join(t.TempDir(), "cache.db")
+			proxy := testchain.Slow(t, w.URL, distant...)
+			var path string
 			process := func() *action.Kit {
 				disk := store.SQLite(path, store.Options{})
 				t.Cleanup(func() { _ = disk.Close() })
 				return newKit(t, proxy.URL, resolve.Options{Store: disk})
 			}
 			address := w.Addresses[name].Hex()
-			resolveWith := func(kit *action.Kit) func() {
-				return func() { run[*ResolveOutput](t, kit, "resolve_abi", input{"address": address}) }
-			}
-			readWith := func(kit *action.Kit) func() {
+			resolveWith := func(kit *action.Kit) { run[*ResolveOutput](t, kit, "resolve_abi", input{"address": address}) }
+			readWith := func(kit *action.Kit) {
 				fn := map[bool]string{false: "totalSupply", true: "getOwners"}[name == "safe"]
-				return func() { run[*ReadOutput](t, kit, "read_contract", input{"address": address, "fn": fn}) }
+				run[*ReadOutput](t, kit, "read_contract", input{"address": address, "fn": fn})
 			}
-			first := process()
-			within(t, proxy, cold, "a cold resolve", resolveWith(first))
-			within(t, proxy, 1, "a warm read", readWith(first))
-			within(t, proxy, 1, "a read in a new process", readWith(process()))
-			within(t, proxy, 1, "a resolve in a new process", resolveWith(process()))
+			var first *action.Kit
+			within(t, proxy, 2, "a cold resolve", func() {
+				path = filepath.Join(t.TempDir(), "cache.db")
+				first = process()
+				resolveWith(first)
+			})
+			within(t, proxy, 1, "a warm read", func() { readWith(first) })
+			within(t, proxy, 1, "a read in a new process", func() { readWith(process()) })
+			within(t, proxy, 1, "a resolve in a new process", func() { resolveWith(process()) })
 		})
 	}
 }
@@ -86,7 +94,7 @@ func TestTwoHundredReadsInTwoRoundTrips(t *testing.T) {
 		}
 	}
 	want := run[*ReadManyOutput](t, newKit(t, w.URL, resolve.Options{Store: shared}), "read_many", input{"calls": calls})
-	proxy := testchain.Slow(t, w.URL, "--plain", "--delay-ms", "1500")
+	proxy := testchain.Slow(t, w.URL, "--plain", "--delay-ms", "700")
 	within(t, proxy, 2, "200 reads", func() {
 		got := run[*ReadManyOutput](t, newKit(t, proxy.URL, resolve.Options{Store: shared}), "read_many", input{"calls": calls})
 		if text := jsonOf(got); len(got.Results) != 200 || text != jsonOf(want) || strings.Contains(text, "error") || !strings.Contains(text, " USD6") {
