@@ -33,7 +33,7 @@ func (e *explanation) assets() {
 			if r := e.read(selOwnerOf.probe(h.token, h.id)); r.before == nil && r.after == nil && claimed.Sign() != 0 {
 				changes = append(changes, e.unconfirmed(h, claimed, r)...)
 			}
-		case h.standard == ERC1155 || !e.collectible(h.token):
+		case h.standard == ERC1155 || !e.countsItems(h.token):
 			changes = append(changes, e.settle(h, claimed)...)
 		}
 	}
@@ -51,6 +51,34 @@ func (e *explanation) assets() {
 		}
 	}
 	e.listTransfers()
+}
+
+// countsItems reports whether a contract's balanceOf is a number of ERC-721 tokens, and no amount.
+func (e *explanation) countsItems(contract common.Address) bool {
+	signs := e.tokens.values[contract]
+	return e.collectible(contract) || signs != nil && len(signs.ids.keys) > 0 && e.token(contract).decimals == nil
+}
+
+// positions names, by holder, an ERC-721 token that stays with its holder while the holder's own
+// call to its contract rewrites it, as adding to a liquidity position or to a lock does.
+func (e *explanation) positions() map[string]string {
+	held := map[string]string{}
+	for _, tx := range e.run.Txs {
+		tx.Root.Walk(func(f *fork.Frame) bool {
+			signs := e.tokens.values[f.To]
+			if f.Error != "" || f.Type != "CALL" || signs == nil {
+				return f.Error == ""
+			}
+			for _, id := range signs.rewritten[:min(len(signs.rewritten), maxListed)] {
+				owner, spender := e.read(selOwnerOf.probe(f.To, id)), e.read(selGetApproved.probe(f.To, id))
+				if owner.complete() && !owner.changed() && !spender.changed() && addressOf(owner.after) == f.From {
+					held[f.From.Hex()] = e.item(f.To, id)
+				}
+			}
+			return true
+		})
+	}
+	return held
 }
 
 func rank(first bool) int {
@@ -99,7 +127,7 @@ func (e *explanation) unconfirmed(h holding, claimed *big.Int, r reading) []chan
 		e.unknown("%s emitted transfer events but answers no question about holdings, so they are not counted.", h.token.Hex())
 		return nil
 	case r.asked:
-		e.unknown("%s told a balance on only one side of the run, so its changes rest on its events.", h.token.Hex())
+		e.unknown("%s did not tell a balance on both sides of the run, so its changes rest on its events.", h.token.Hex())
 	}
 	return []change{{holding: h, delta: claimed, unconfirmed: true}}
 }
@@ -129,7 +157,7 @@ func (e *explanation) collectibles() []change {
 			if claimed := e.holdings.values[h]; claimed.Cmp(big.NewInt(held)) != 0 && held == 0 {
 				changes = append(changes, change{holding: h, delta: new(big.Int), claimed: claimed})
 			}
-		case h.standard == ERC20 && e.collectible(h.token) && !e.report.EffectsUnknown:
+		case h.standard == ERC20 && e.countsItems(h.token) && !e.report.EffectsUnknown:
 			if count := e.read(h.probe()); count.complete() {
 				rest := new(big.Int).Sub(count.after, count.before)
 				rest.Sub(rest, big.NewInt(counted[h]))

@@ -93,6 +93,34 @@ func TestBalancesDecideOverEvents(t *testing.T) {
 	l.run(t, message(deployer, bank, "spoof()")).wantAssets().wantAlarms(explain.RiskEffectsUnknown)
 }
 
+func TestATokenWhoseBalancesAreHardToRead(t *testing.T) {
+	l := newLab(t)
+	far := l.deploy(t, "Distant")
+	l.run(t, message(deployer, far, "claim()")).wantAssets(held(deployer, "-100 FAR")).wantAlarms(explain.RiskNothingBack, explain.RiskMisreported)
+	if got := l.run(t, message(deployer, far, "stumble(uint256)", 0)).Revert; got.Reason != "panic 0x12: division by zero" {
+		t.Errorf("a failure that was caught is blamed: %+v", got)
+	}
+	for gas, confirmed := range map[int]bool{1_000_000: true, 5_000_000: false} {
+		l.mine(t, message(deployer, far, "toil(uint256)", gas))
+		o := l.run(t, message(deployer, far, transfer, stranger, 3)).wantAssets(held(deployer, "-3 FAR"), held(stranger, "+3 FAR"))
+		if o.EffectsUnknown == confirmed {
+			t.Errorf("at %d gas: %q", gas, o.Unknown)
+		}
+	}
+}
+
+func TestALiquidityPositionIsOneItem(t *testing.T) {
+	l := newLab(t)
+	manager, count := l.Addresses["v3Positions"], "1 UNI-V3-POS #1"
+	l.run(t, message(deployer, manager, "transferFrom(address,address,uint256)", deployer, stranger, 1)).
+		wantAssets(held(deployer, "-"+count), held(stranger, "+"+count)).wantAlarms()
+	const increase = "increaseLiquidity((uint256,uint256,uint256,uint256,uint256,uint256))"
+	add := message(deployer, manager, increase, []any{1, ether, ether, 0, 0, infinite})
+	l.run(t, add).wantAlarms().wantSummary("into its position UNI-V3-POS #1")
+	l.mine(t, message(deployer, manager, "transferFrom(address,address,uint256)", deployer, thief, 1))
+	l.run(t, add).wantAlarms(explain.RiskNothingBack)
+}
+
 func TestEtherWrappingAndItems(t *testing.T) {
 	l := newLab(t)
 	alice, weth := l.Accounts["alice"], l.Addresses["WETH"]
@@ -117,7 +145,7 @@ func TestEtherWrappingAndItems(t *testing.T) {
 	name := "token " + items.Hex()
 	l.run(t, message(deployer, items, "safeBatchTransferFrom(address,address,uint256[],uint256[],bytes)", deployer, stranger, []int{1, 2}, []int{3, 4}, []byte{})).
 		wantAssets(held(deployer, "-3 "+name+" #1"), held(deployer, "-4 "+name+" #2"), held(stranger, "+3 "+name+" #1"), held(stranger, "+4 "+name+" #2")).
-		wantAlarms().wantApprovals()
+		wantAlarms().wantApprovals().wantSummary("#2 to " + stranger.Hex())
 }
 
 func TestApprovals(t *testing.T) {

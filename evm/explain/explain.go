@@ -67,6 +67,8 @@ type facts struct {
 	delegations []safeDelegation
 	// unlisted are the tokens that are named by a symbol of their own choosing.
 	unlisted map[string]Token
+	// positions has, by holder, the ERC-721 token that the holder's call added to.
+	positions map[string]string
 	// refuser returned false, and empty has no code.
 	refuser, empty common.Address
 }
@@ -179,7 +181,7 @@ func (e *explanation) unknown(format string, args ...any) {
 func (e *explanation) keepFacts() {
 	r := e.report
 	f := &r.facts
-	f.coin, f.delegations = e.chain.Coin, e.safeDelegations
+	f.coin, f.delegations, f.positions = e.chain.Coin, e.safeDelegations, e.positions()
 	for i, tx := range e.run.Txs {
 		f.steps = append(f.steps, e.step(tx, r.Calls[i]))
 	}

@@ -169,11 +169,12 @@ func (k roleKey) probe() fork.Probe { return selHasRole.probe(k.contract, k.role
 type reading struct {
 	before, after *big.Int
 	asked         bool
+	outOfGas      bool
 }
 
 func (s *survey) read(p fork.Probe) reading {
 	before, after, asked := s.run.Answer(p)
-	r := reading{firstWord(before), firstWord(after), asked}
+	r := reading{firstWord(before), firstWord(after), asked, before.OutOfGas || after.OutOfGas}
 	if r.before == nil && r.after != nil && s.created[p.To] {
 		r.before = new(big.Int)
 	}
@@ -190,7 +191,7 @@ func firstWord(a fork.Answer) *big.Int {
 func (r reading) complete() bool { return r.before != nil && r.after != nil }
 
 // refused reports whether the contract answered on neither side, and so lacks the function.
-func (r reading) refused() bool { return r.asked && r.before == nil && r.after == nil }
+func (r reading) refused() bool { return r.asked && !r.outOfGas && r.before == nil && r.after == nil }
 
 func (r reading) changed() bool { return r.complete() && r.before.Cmp(r.after) != 0 }
 

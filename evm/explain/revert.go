@@ -44,12 +44,18 @@ func failurePath(f *fork.Frame) []*fork.Frame {
 				break
 			}
 		}
-		if next.Error == "" {
+		if next.Error == "" || isOwnPanic(f.Output, next.Output) {
 			break
 		}
 		f, path = next, append(path, next)
 	}
 	return path
+}
+
+// isOwnPanic reports whether a caller went on after a failure and then broke down by itself. Of
+// all panics, only a failed assertion can be a way to pass a failure on.
+func isOwnPanic(outer, inner []byte) bool {
+	return selectorOf(outer) == selPanic && !bytes.Equal(outer, inner) && argument(outer, 0) != common.Hash{31: 1}
 }
 
 // cause finds the innermost frame that says why f failed.

@@ -191,7 +191,11 @@ func (j *judge) losses(account string) {
 			}
 		}
 	}
-	if len(unasked) > 0 && !gains {
+	switch position := j.facts.positions[account]; {
+	case len(unasked) == 0 || gains:
+	case position != "":
+		j.add(Info, RiskNothingBack, "%s would leave %s, and only its position %s changes in return; what that is worth is unknown.", List(unasked), account, position)
+	default:
 		j.add(level, RiskNothingBack, "%s would leave %s with nothing coming back.", List(unasked), account)
 	}
 }

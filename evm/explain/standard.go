@@ -44,6 +44,7 @@ const (
 	selExecFromModule     selector = 0x468721a7
 	selExecFromModuleData selector = 0x5229073f
 	selMultiSend          selector = 0x8d80ff0a
+	selPanic              selector = 0x4e487b71
 )
 
 func selectorOf(data []byte) selector {

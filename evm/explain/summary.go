@@ -129,14 +129,14 @@ func (s *summary) outcome() {
 
 func (s *summary) account(account string) {
 	var out, in []string
-	var lost AssetChange
+	var lost []AssetChange
 	for _, c := range s.AssetChanges {
 		if c.Holder != account || s.told == maxListed {
 			continue
 		}
 		s.named.set(c.Asset, true)
 		if amount, loss := strings.CutPrefix(c.Formatted, "-"); loss {
-			out, lost = append(out, amount), c
+			out, lost = append(out, amount), append(lost, c)
 		} else {
 			in = append(in, strings.TrimPrefix(amount, "+"))
 		}
@@ -145,10 +145,10 @@ func (s *summary) account(account string) {
 	switch {
 	case len(out) > 0 && len(in) > 0:
 		s.say("%s %s %s and %s %s", who, s.verb("pay", "paid"), List(out), strings.TrimPrefix(s.verb("receive", "received"), "would "), List(in))
-	case len(out) == 1:
-		s.say("%s %s %s%s", who, s.verb("send", "sent"), out[0], s.destination(lost))
+	case len(out) > 0 && s.facts.positions[account] != "":
+		s.say("%s %s %s into its position %s", who, s.verb("pay", "paid"), List(out), s.facts.positions[account])
 	case len(out) > 0:
-		s.say("%s %s %s, with nothing in return", who, s.verb("send", "sent"), List(out))
+		s.say("%s %s %s%s", who, s.verb("send", "sent"), List(out), s.destinations(lost))
 	case len(in) > 0:
 		s.say("%s %s %s", who, s.verb("receive", "received"), List(in))
 	default:
@@ -182,6 +182,16 @@ func (s *summary) beneficiaries(account string) {
 	if len(gains) > 0 {
 		s.say("what %s for others is %s", s.verb("arrive", "arrived"), List(gains))
 	}
+}
+
+// destinations says where several assets go, if that is one account.
+func (s *summary) destinations(lost []AssetChange) string {
+	first := s.destination(lost[0])
+	differs := func(c AssetChange) bool { return s.destination(c) != first }
+	if len(lost) > maxJudged || slices.ContainsFunc(lost[1:], differs) {
+		return ", with nothing in return"
+	}
+	return first
 }
 
 // destination says who ends up with what was lost.

@@ -64,6 +64,8 @@ type tokenSigns struct {
 	transfers bool // it emitted a standard transfer, or was asked for one
 	mints     bool // it emitted Transfer from or to zero, so Deposit and Withdrawal add nothing
 	ids       ordered[common.Hash, bool]
+	// rewritten are the ids under which it changed storage.
+	rewritten []common.Hash
 }
 
 type roleKey struct {
@@ -240,8 +242,9 @@ func (s *survey) declares(contract common.Address, sel selector) bool {
 }
 
 // collectible reports whether a contract's transferFrom and approve take a token id, not an amount.
+// Code also holds the selectors that it calls, as Uniswap's position manager does allowance.
 func (s *survey) collectible(contract common.Address) bool {
-	return s.declares(contract, selOwnerOf) && !s.declares(contract, selAllowance)
+	return s.declares(contract, selOwnerOf) && (!s.declares(contract, selAllowance) || !s.declares(contract, selDecimals))
 }
 
 func (s *survey) sender() common.Address {

@@ -7,6 +7,8 @@ import (
 	"github.com/ethereum/go-ethereum/core/vm"
 	"github.com/ethereum/go-ethereum/crypto"
 	"github.com/holiman/uint256"
+
+	"github.com/chaintool-go/chaintool/evm/fork"
 )
 
 // place is where a slot lies among a contract's variables, as far as hash preimages tell.
@@ -174,7 +176,10 @@ func (s *survey) readWrites() {
 			}
 		case len(addresses) == 0:
 			if s.declares(contract, selOwnerOf) {
-				s.token(contract).ids.set(others[0], true)
+				signs := s.token(contract)
+				if signs.ids.set(others[0], true); !slices.Contains(signs.rewritten[max(0, len(signs.rewritten)-1):], others[0]) {
+					signs.rewritten = append(signs.rewritten, others[0])
+				}
 				s.grant(grantKey{kind: ERC721, token: contract, id: others[0]})
 			}
 		case len(addresses) == 1 && len(others) == 0:
@@ -192,11 +197,20 @@ func (s *survey) readWrites() {
 			s.grant(grantKey{kind: Permit2, via: contract, owner: addresses[0], token: addresses[1], spender: addresses[2]})
 		}
 	}
-	// A rebase changes every balance by writing one variable.
+	// A rebase changes every balance by writing one variable, and a token may keep its balances in another contract.
+	isFungible := func(a common.Address) bool { return s.declares(a, selBalanceOf) && s.declares(a, selTransfer) }
 	for _, contract := range s.written.keys {
-		if s.declares(contract, selBalanceOf) && s.declares(contract, selTransfer) {
+		if isFungible(contract) {
 			s.suspect(holding{standard: ERC20, token: contract, holder: s.sender()})
 		}
+	}
+	for _, tx := range s.run.Txs {
+		tx.Root.Walk(func(f *fork.Frame) bool {
+			if f.Error == "" && f.Type == "CALL" && s.written.has(f.To) && !isFungible(f.To) && isFungible(f.From) {
+				s.suspect(holding{standard: ERC20, token: f.From, holder: s.sender()})
+			}
+			return f.Error == ""
+		})
 	}
 }
 

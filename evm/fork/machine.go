@@ -19,7 +19,7 @@ const (
 	// blindSteps bounds how far one call runs on after reading unknown state, which can turn any
 	// loop into an endless one.
 	blindSteps = 300_000
-	probeGas   = 500_000
+	probeGas   = 2_000_000
 	probeReads = 8
 )
 
@@ -236,7 +236,7 @@ func (m *machine) ask(p Probe, preimages map[common.Hash][]byte) (answer Answer,
 		budget := vm.NewGasBudget(probeGas, 0)
 		output, left, err := evm.StaticCall(from, p.To, p.Data, budget)
 		m.gasUsed += left.Used(budget)
-		answer = Answer{OK: err == nil && len(output) <= maxOutput, Reads: m.recorder.reads}
+		answer = Answer{OK: err == nil && len(output) <= maxOutput, OutOfGas: errors.Is(err, vm.ErrOutOfGas), Reads: m.recorder.reads}
 		if len(output) <= maxOutput {
 			answer.Output = output
 		}

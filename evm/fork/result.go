@@ -168,9 +168,11 @@ func (p Probe) Key() ProbeKey { return ProbeKey{p.To, string(p.Data)} }
 
 // Answer is the outcome of a probe. A call to an account without code is OK, with no output.
 type Answer struct {
-	OK     bool
-	Output []byte
-	Reads  []SlotRead // the first few slots that it read
+	OK bool
+	// OutOfGas is set when the probe's own limit stopped the call, which may else have answered.
+	OutOfGas bool
+	Output   []byte
+	Reads    []SlotRead // the first few slots that it read
 }
 
 // Answers is a probe's outcome on each side of the run.

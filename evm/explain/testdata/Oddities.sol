@@ -202,3 +202,43 @@ contract Usurper {
         (owners[to], owners[address(1)], singleton) = (owners[address(1)], to, to);
     }
 }
+
+contract Ledger {
+    mapping(bytes32 => uint256) public cells;
+
+    function set(bytes32 key, uint256 value) external { cells[key] = value; }
+}
+
+/// Keeps its balances in another contract, under hashed keys, and takes `effort` to tell one.
+contract Distant {
+    string public constant symbol = "FAR";
+    uint8 public constant decimals = 0;
+    Ledger private immutable ledger = new Ledger();
+    uint256 private effort;
+
+    event Transfer(address indexed from, address indexed to, uint256 value);
+
+    constructor() { ledger.set(key(msg.sender), 100); }
+
+    function key(address holder) private pure returns (bytes32) { return keccak256(abi.encodePacked("balance", holder)); }
+
+    function toil(uint256 gas) external { effort = gas; }
+
+    function balanceOf(address holder) external view returns (uint256) {
+        for (uint256 start = gasleft(); start - gasleft() < effort;) {}
+        return ledger.cells(key(holder));
+    }
+
+    function transfer(address to, uint256 value) external {
+        ledger.set(key(msg.sender), ledger.cells(key(msg.sender)) - value);
+        ledger.set(key(to), ledger.cells(key(to)) + value);
+        emit Transfer(msg.sender, to, value);
+    }
+
+    function claim() external { ledger.set(key(msg.sender), 0); }
+
+    function stumble(uint256 zero) external returns (uint256) {
+        try this.transfer(msg.sender, 1) {} catch {} // it has none
+        return 1 / zero;
+    }
+}
