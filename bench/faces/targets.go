@@ -59,8 +59,14 @@ func (d *deployment) encodeThroughput() {
 	const rounds, round = 5, 200 * time.Millisecond
 	health, err := http.NewRequest(http.MethodGet, d.url+"/healthz", nil)
 	d.check(err)
-	for _, c := range [][3]string{{"in base units", "USD6", "1500000"}, {"in token units", "USD6", "1.5 USD6"}, {"in an unlisted token's units", "BCN", "1.5 BCN"}} {
-		input := d.json(object{"address": d.Addresses[c[1]], "fn": "transfer", "args": []any{d.bob, c[2]}})
+	for _, c := range []struct{ title, token, fn, amount string }{
+		{"a plain token, in its own unit", "DAI", "transfer", "1.5 DAI"},
+		{"a listed token behind a proxy, by whole signature", "USD6", "transfer(address,uint256)", "1.5 USD6"},
+		// These wait for the node to say that the proxy has not been upgraded.
+		{"the same by name", "USD6", "transfer", "1.5 USD6"},
+		{"a token behind a beacon, by name", "BCN", "transfer", "1.5 BCN"},
+	} {
+		input := d.json(object{"address": d.Addresses[c.token], "fn": c.fn, "args": []any{d.bob, c.amount}})
 		_, err := d.rest("encode_call", input)
 		d.check(err)
 		var idle, busy float64
@@ -68,7 +74,7 @@ func (d *deployment) encodeThroughput() {
 			idle += d.throughput(health, round) / rounds
 			busy += d.throughput(d.request("encode_call", input), round) / rounds
 		}
-		report("warm `encode_call` over REST, "+c[0], "a third of `/healthz`", busy >= idle/3, "%.0f%%: %.0f and %.0f requests a second", 100*busy/idle, busy, idle)
+		report("warm `encode_call` over REST, "+c.title, "a third of `/healthz`", busy >= idle/3, "%.0f%%: %.0f and %.0f requests a second", 100*busy/idle, busy, idle)
 	}
 }
 
@@ -122,7 +128,7 @@ func (d *deployment) readOverhead() {
 	}{
 		{"a plain token", "DAI", 500, 0},
 		{"a token behind a proxy", "USD6", 500, 0},
-		// At fewer than ten reads a second, each one also checks the proxy.
+		// At fewer than ten reads a second, each one also checks the code and the token data.
 		{"the same at 8 reads a second", "USD6", 31, 60 * time.Millisecond},
 	} {
 		token := d.Addresses[c.token]
