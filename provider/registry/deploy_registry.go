@@ -44,9 +44,6 @@ func (p *provider) deploy() *action.Action {
 		if len(allowed) > 0 {
 			code = contracts.AllowListRegistry.Artifact().Creation(allowed)
 		}
-		return p.wallet.Submit(ctx, wallet.Write{
-			Request: prepare.Request{Chain: in.Chain, Deploy: true, Calldata: hexutil.Encode(code)},
-			From:    in.From, IdempotencyKey: in.IdempotencyKey,
-		})
+		return p.send(ctx, prepare.Request{Chain: in.Chain, Deploy: true, Calldata: hexutil.Encode(code)}, in.Sender)
 	})
 }

@@ -7,7 +7,9 @@ import (
 
 	"github.com/chaintool-go/chaintool/action"
 	"github.com/chaintool-go/chaintool/evm/call"
+	"github.com/chaintool-go/chaintool/evm/prepare"
 	"github.com/chaintool-go/chaintool/evm/registry"
+	"github.com/chaintool-go/chaintool/provider/internal/detail"
 	"github.com/chaintool-go/chaintool/wallet"
 )
 
@@ -48,6 +50,15 @@ func Publishing(registries *registry.Service, calls *call.Builder, submitter wal
 type Sender struct {
 	From           string `json:"from,omitempty"`
 	IdempotencyKey string `json:"idempotencyKey,omitempty" jsonschema:"for a signing wallet: new for each write, the same on a retry"`
+	Detail         string `json:"detail,omitempty" jsonschema:"full"`
+}
+
+// send hands a write to the wallet.
+func (p *provider) send(ctx context.Context, request prepare.Request, sender Sender) (_ *wallet.Outcome, err error) {
+	if request.Full, err = detail.Full(sender.Detail); err != nil {
+		return nil, err
+	}
+	return p.wallet.Submit(ctx, wallet.Write{Request: request, From: sender.From, IdempotencyKey: sender.IdempotencyKey})
 }
 
 func (p *provider) writeEffect() action.Effect {

@@ -101,8 +101,5 @@ func changeable(view *registry.View, index uint64) (*registry.Tool, error) {
 
 func (p *provider) submit(ctx context.Context, r *registry.Registry, write registry.Write, sender Sender) (*wallet.Outcome, error) {
 	defer r.ExpectChange()
-	return p.wallet.Submit(ctx, wallet.Write{
-		Request: prepare.Request{Chain: strconv.FormatUint(r.Chain.ID, 10), Address: r.Address.Hex(), Fn: write.Fn, Args: write.Args},
-		From:    sender.From, IdempotencyKey: sender.IdempotencyKey,
-	})
+	return p.send(ctx, prepare.Request{Chain: strconv.FormatUint(r.Chain.ID, 10), Address: r.Address.Hex(), Fn: write.Fn, Args: write.Args}, sender)
 }

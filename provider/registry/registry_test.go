@@ -311,7 +311,10 @@ func TestPublish(t *testing.T) {
 	w.register("Add", w.Adder, "function add(int256,int256)")
 	w.refuses("retire_chaintool", fields{"toolIndex": 0}, fault.Unsupported)
 
-	deployment := run[wallet.Outcome](w, "deploy_registry", fields{"allow": []any{w.User.Address}})
+	deployment := run[wallet.Outcome](w, "deploy_registry", fields{"allow": []any{w.User.Address}, "detail": "full"})
+	if deployment.Handoff.Omitted != nil {
+		t.Errorf("the full reply leaves out %q", deployment.Handoff.Omitted)
+	}
 	w.use(*w.send(deployment.UnsignedTx).ContractAddress)
 	if stranger := run[registry.RegisterOutput](w, "register_chaintool", fields{"target": w.Token, "from": w.Friend.Address}); stranger.OK {
 		t.Error("an account that is not on the list may register")

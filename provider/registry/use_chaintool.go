@@ -163,10 +163,9 @@ func (p *provider) write(ctx context.Context, u usage, spec call.Spec, out *UseO
 	if err != nil {
 		return err
 	}
-	out.Outcome, err = p.wallet.Submit(ctx, wallet.Write{
-		Request: prepare.Request{Chain: u.chain(), Address: spec.To, Calldata: hexutil.Encode(c.Data), Value: c.Value.String(), Before: u.Before, Expect: u.Expect},
-		From:    u.From, IdempotencyKey: u.IdempotencyKey,
-	})
+	out.Outcome, err = p.send(ctx, prepare.Request{
+		Chain: u.chain(), Address: spec.To, Calldata: hexutil.Encode(c.Data), Value: c.Value.String(), Before: u.Before, Expect: u.Expect,
+	}, u.Sender)
 	if err != nil {
 		return err
 	}

@@ -424,6 +424,8 @@ export interface components {
             /** @description addresses that alone may register; anyone by default */
             allow?: string[];
             chain?: string;
+            /** @description full */
+            detail?: string;
             from?: string;
             /** @description for a signing wallet: new for each write, the same on a retry */
             idempotencyKey?: string;
@@ -438,6 +440,7 @@ export interface components {
             hash?: string;
             humanSummary: string;
             ok: boolean;
+            omitted?: string[];
             refusal?: components["schemas"]["Refusal"];
             repeated?: boolean;
             risks: components["schemas"]["Risk"][];
@@ -506,6 +509,8 @@ export interface components {
             /** @description with the token's unit: "1.5 USDC" or "1500000 base units"; "0" revokes */
             amount: string;
             chain?: string;
+            /** @description full */
+            detail?: string;
             /** @description the user's address, if the wallet has none */
             from?: string;
             /** @description for a signing wallet: unique for each request, the same for its retries */
@@ -524,6 +529,7 @@ export interface components {
             hash?: string;
             humanSummary: string;
             ok: boolean;
+            omitted?: string[];
             refusal?: components["schemas"]["Refusal"];
             repeated?: boolean;
             risks: components["schemas"]["Risk"][];
@@ -577,6 +583,8 @@ export interface components {
             amount: string;
             chain?: string;
             destinationAddress: string;
+            /** @description full */
+            detail?: string;
             /** @description the user's address, if the wallet has none */
             from?: string;
             /** @description for a signing wallet: unique for each request, the same for its retries */
@@ -594,6 +602,7 @@ export interface components {
             hash?: string;
             humanSummary: string;
             ok: boolean;
+            omitted?: string[];
             refusal?: components["schemas"]["Refusal"];
             repeated?: boolean;
             risks: components["schemas"]["Risk"][];
@@ -605,6 +614,8 @@ export interface components {
             /** @description in the unit of the vault's asset, not of its shares: "100 USDC" */
             assets: string;
             chain?: string;
+            /** @description full */
+            detail?: string;
             /** @description the user's address, if the wallet has none */
             from?: string;
             /** @description for a signing wallet: unique for each request, the same for its retries */
@@ -623,6 +634,7 @@ export interface components {
             hash?: string;
             humanSummary: string;
             ok: boolean;
+            omitted?: string[];
             refusal?: components["schemas"]["Refusal"];
             repeated?: boolean;
             risks: components["schemas"]["Risk"][];
@@ -643,6 +655,8 @@ export interface components {
         };
         Erc4626RedeemInput: {
             chain?: string;
+            /** @description full */
+            detail?: string;
             /** @description the user's address, if the wallet has none */
             from?: string;
             /** @description for a signing wallet: unique for each request, the same for its retries */
@@ -663,6 +677,7 @@ export interface components {
             hash?: string;
             humanSummary: string;
             ok: boolean;
+            omitted?: string[];
             refusal?: components["schemas"]["Refusal"];
             repeated?: boolean;
             risks: components["schemas"]["Risk"][];
@@ -674,6 +689,8 @@ export interface components {
             /** @description in the unit of the vault's asset, not of its shares: "100 USDC" */
             assets: string;
             chain?: string;
+            /** @description full */
+            detail?: string;
             /** @description the user's address, if the wallet has none */
             from?: string;
             /** @description for a signing wallet: unique for each request, the same for its retries */
@@ -692,6 +709,7 @@ export interface components {
             hash?: string;
             humanSummary: string;
             ok: boolean;
+            omitted?: string[];
             refusal?: components["schemas"]["Refusal"];
             repeated?: boolean;
             risks: components["schemas"]["Risk"][];
@@ -714,6 +732,8 @@ export interface components {
             chain?: string;
             contractAddress: string;
             destination: string;
+            /** @description full */
+            detail?: string;
             /** @description the user's address, if the wallet has none */
             from?: string;
             /** @description for a signing wallet: unique for each request, the same for its retries */
@@ -733,6 +753,7 @@ export interface components {
             hash?: string;
             humanSummary: string;
             ok: boolean;
+            omitted?: string[];
             refusal?: components["schemas"]["Refusal"];
             repeated?: boolean;
             risks: components["schemas"]["Risk"][];
@@ -744,6 +765,8 @@ export interface components {
             chain?: string;
             contractAddress: string;
             destination: string;
+            /** @description full */
+            detail?: string;
             /** @description the user's address, if the wallet has none */
             from?: string;
             /** @description the token's owner, if that is not the sender */
@@ -762,6 +785,7 @@ export interface components {
             hash?: string;
             humanSummary: string;
             ok: boolean;
+            omitted?: string[];
             refusal?: components["schemas"]["Refusal"];
             repeated?: boolean;
             risks: components["schemas"]["Risk"][];
@@ -940,7 +964,8 @@ export interface components {
             erc681?: string;
             expires: string;
             note?: string;
-            request: components["schemas"]["WalletRequest"];
+            omitted?: string[];
+            request?: components["schemas"]["WalletRequest"];
             safeBatch?: components["schemas"]["SafeBatch"];
             url: string;
         };
@@ -1103,6 +1128,8 @@ export interface components {
             /** @description instead of fn and args */
             calldata?: string;
             chain?: string;
+            /** @description full */
+            detail?: string;
             /** @description intent; any other loss or approval blocks the link */
             expect?: {
                 receiveAtLeast?: {
@@ -1128,6 +1155,7 @@ export interface components {
             handoff?: components["schemas"]["Handoff"];
             humanSummary: string;
             ok: boolean;
+            omitted?: string[];
             refusal?: components["schemas"]["Refusal"];
             risks: components["schemas"]["Risk"][];
             simulation: components["schemas"]["Report"];
@@ -1266,6 +1294,8 @@ export interface components {
             chain?: string;
             /** @description what the tool is for */
             desc?: string;
+            /** @description full */
+            detail?: string;
             from?: string;
             /** @description for a signing wallet: new for each write, the same on a retry */
             idempotencyKey?: string;
@@ -1288,6 +1318,7 @@ export interface components {
             hash?: string;
             humanSummary: string;
             ok: boolean;
+            omitted?: string[];
             refusal?: components["schemas"]["Refusal"];
             repeated?: boolean;
             risks: components["schemas"]["Risk"][];
@@ -1388,6 +1419,8 @@ export interface components {
         };
         RetireChaintoolInput: {
             chain?: string;
+            /** @description full */
+            detail?: string;
             from?: string;
             /** @description for a signing wallet: new for each write, the same on a retry */
             idempotencyKey?: string;
@@ -1403,6 +1436,7 @@ export interface components {
             hash?: string;
             humanSummary: string;
             ok: boolean;
+            omitted?: string[];
             refusal?: components["schemas"]["Refusal"];
             repeated?: boolean;
             risks: components["schemas"]["Risk"][];
@@ -1436,6 +1470,7 @@ export interface components {
             handoff?: components["schemas"]["Handoff"];
             humanSummary: string;
             ok: boolean;
+            omitted?: string[];
             refusal?: components["schemas"]["Refusal"];
             risks: components["schemas"]["Risk"][];
             sent: string[];
@@ -1518,6 +1553,8 @@ export interface components {
             /** @description instead of fn and args */
             calldata?: string;
             chain?: string;
+            /** @description full */
+            detail?: string;
             /** @description intent; any other loss or approval blocks the link */
             expect?: {
                 receiveAtLeast?: {
@@ -1546,6 +1583,7 @@ export interface components {
             hash?: string;
             humanSummary: string;
             ok: boolean;
+            omitted?: string[];
             refusal?: components["schemas"]["Refusal"];
             repeated?: boolean;
             risks: components["schemas"]["Risk"][];
@@ -1715,6 +1753,8 @@ export interface components {
                 value?: string;
             }[];
             chain?: string;
+            /** @description full */
+            detail?: string;
             /** @description a write's intent; any other loss or approval stops it */
             expect?: {
                 receiveAtLeast?: {
@@ -1749,6 +1789,7 @@ export interface components {
             humanSummary?: string;
             notes?: string[];
             ok?: boolean;
+            omitted?: string[];
             refusal?: components["schemas"]["Refusal"];
             repeated?: boolean;
             risks?: components["schemas"]["Risk"][];
@@ -1844,6 +1885,8 @@ export interface components {
             /** @description with its unit: "0.1 WETH" */
             amountToUnwrap: string;
             chain?: string;
+            /** @description full */
+            detail?: string;
             /** @description the user's address, if the wallet has none */
             from?: string;
             /** @description for a signing wallet: unique for each request, the same for its retries */
@@ -1861,6 +1904,7 @@ export interface components {
             hash?: string;
             humanSummary: string;
             ok: boolean;
+            omitted?: string[];
             refusal?: components["schemas"]["Refusal"];
             repeated?: boolean;
             risks: components["schemas"]["Risk"][];
@@ -1872,6 +1916,8 @@ export interface components {
             /** @description with its unit: "0.1 ETH" */
             amountToWrap: string;
             chain?: string;
+            /** @description full */
+            detail?: string;
             /** @description the user's address, if the wallet has none */
             from?: string;
             /** @description for a signing wallet: unique for each request, the same for its retries */
@@ -1889,6 +1935,7 @@ export interface components {
             hash?: string;
             humanSummary: string;
             ok: boolean;
+            omitted?: string[];
             refusal?: components["schemas"]["Refusal"];
             repeated?: boolean;
             risks: components["schemas"]["Risk"][];
