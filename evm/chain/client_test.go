@@ -7,7 +7,7 @@ import (
 	"log/slog"
 	"math/rand/v2"
 	"net/http"
-	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -183,12 +183,24 @@ func TestRefusedMethodIsRemembered(t *testing.T) {
 }
 
 func TestNoAnswerIsWrongOnAFlakyNode(t *testing.T) {
+	const faults = 9
 	var mu sync.Mutex
+	next := 0 // the faults take turns, so that each is met
 	random := rand.New(rand.NewPCG(1, 2))
-	node := &fakeNode{id: 1}
+	node, spoiled := &fakeNode{id: 1}, map[string]int{}
 	node.intercept = func(w http.ResponseWriter, r *http.Request, calls []fakeCall) bool {
 		mu.Lock()
-		dice := random.IntN(45)
+		dice := random.IntN(faults * 2)
+		// Callers meet the dice in any order, so no call is spoiled often enough to be given up.
+		name := func(c fakeCall) string { return fmt.Sprint(c.Method, c.Params) }
+		if slices.ContainsFunc(calls, func(c fakeCall) bool { return spoiled[name(c)] >= 2 }) {
+			dice = faults
+		} else if dice < faults {
+			for _, c := range calls {
+				spoiled[name(c)]++
+			}
+			dice, next = next%faults, next+1
+		}
 		mu.Unlock()
 		whole := "[" + strings.Join(node.replies(calls), ",") + "]"
 		each := func(reply func(fakeCall) string) bool {
@@ -231,13 +243,11 @@ func TestNoAnswerIsWrongOnAFlakyNode(t *testing.T) {
 }
 
 func TestDeadNodeFailsOver(t *testing.T) {
-	closed := httptest.NewServer(nil)
-	closed.Close()
 	hung := (&fakeNode{intercept: func(_ http.ResponseWriter, r *http.Request, _ []fakeCall) bool {
 		<-r.Context().Done()
 		return true
 	}}).start(t)
-	for _, dead := range []string{closed.URL, hung.url} {
+	for _, dead := range []string{nobodyListens, hung.url} {
 		c := quickClient(t, Options{RPC: []string{dead}}, "")
 		c.pool.timing.resend, c.pool.timing.silence = 20*time.Millisecond, 100*time.Millisecond
 		if err := c.Call(t.Context(), nil, "eth_blockNumber"); !fault.Is(err, fault.NodeUnavailable) {
@@ -245,7 +255,7 @@ func TestDeadNodeFailsOver(t *testing.T) {
 		}
 	}
 	live := (&fakeNode{id: 1}).start(t)
-	echoMany(t, quickClient(t, Options{Chains: []Chain{{ID: 1, RPC: []string{closed.URL, live.url}}}}, "1"), 25)
+	echoMany(t, quickClient(t, Options{Chains: []Chain{{ID: 1, RPC: []string{nobodyListens, live.url}}}}, "1"), 25)
 }
 
 func TestRetryAfterIsHonoured(t *testing.T) {
@@ -278,9 +288,7 @@ func TestKeysStayOutOfErrorsAndLogs(t *testing.T) {
 	echoing := (&fakeNode{intercept: func(w http.ResponseWriter, r *http.Request, _ []fakeCall) bool {
 		return respond(w, 401, fmt.Sprintf(`{"error":{"code":-1,"message":"bad key in %s"}}`, r.URL))
 	}}).start(t)
-	closed := httptest.NewServer(nil)
-	closed.Close()
-	for _, base := range []string{echoing.url, closed.URL} {
+	for _, base := range []string{echoing.url, nobodyListens} {
 		var log bytes.Buffer
 		logger := slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelDebug}))
 		url := strings.Replace(base, "//", "//me:SECRET1@", 1) + "/v2/SECRET2?key=SECRET3"
@@ -320,6 +328,14 @@ func TestOnlyOneLargeBatchIsRisked(t *testing.T) {
 		if sent.Load() > 1000+largeBatch+1 || node.requests.Load() > int64(1000/limit+2) {
 			t.Errorf("batches of %d: %d calls in %d requests", limit, sent.Load(), node.requests.Load())
 		}
+	}
+}
+
+func TestAMissingFinalizedBlockIsNotWaitedFor(t *testing.T) {
+	node := &fakeNode{id: 1, item: func(c fakeCall) string { return c.error(`{"code":-32000,"message":"finalized block not found"}`) }}
+	requests := []Request{OptionalRequest(nil, "eth_getBlockByNumber", "finalized", false)}
+	if err := node.client(t).Batch(t.Context(), requests); err != nil || requests[0].Err == nil || node.requests.Load() != 1 {
+		t.Errorf("got %v, %v after %d requests", err, requests[0].Err, node.requests.Load())
 	}
 }
 

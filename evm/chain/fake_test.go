@@ -13,6 +13,9 @@ import (
 	"time"
 )
 
+// nobodyListens is safer than a closed server's port, which another process may take.
+const nobodyListens = "http://127.0.0.1:0"
+
 type fakeCall struct {
 	ID     json.RawMessage
 	Method string

@@ -312,7 +312,9 @@ func (j *job) retry(c *call, endpoints int) bool {
 		lost := f.verdict == garbled && (c.result == nil || string(c.result) == "null")
 		// A method that every node has was only unlucky if a gateway or the whole batch failed.
 		unlucky := universal(c.Method) && f.outage() && f.verdict != silent && (f.shared || f.Code == 0 || c.Method == "eth_gasPrice")
-		return (lost && tries < 5) || ((f.verdict == lagging || unlucky) && tries < 4)
+		// A node with no finalized or pending block will not catch up.
+		lags := f.verdict == lagging && !bytes.HasPrefix(c.params, []byte(`["finalized"`)) && !bytes.HasPrefix(c.params, []byte(`["pending"`))
+		return (lost && tries < 5) || ((lags || unlucky) && tries < 4)
 	}
 	if f.shared && f.verdict != silent {
 		// One call of the batch may be spoiling it for the others.

@@ -38,7 +38,7 @@ func (r *Receipt) UnmarshalJSON(data []byte) error {
 		EffectiveGasPrice, BlobGasUsed, BlobGasPrice                *Quantity
 		L1Fee, OperatorFeeScalar, OperatorFeeConstant, GasUsedForL1 *Quantity
 		ContractAddress                                             looseAddress
-		Logs                                                        []Log
+		Logs                                                        []wireLog
 	}
 	if err := json.Unmarshal(data, &w); err != nil {
 		return err
@@ -50,7 +50,7 @@ func (r *Receipt) UnmarshalJSON(data []byte) error {
 		TxHash: common.Hash(w.TransactionHash), BlockHash: common.Hash(w.BlockHash), BlockNumber: w.BlockNumber.Uint64(),
 		Index: w.TransactionIndex.Uint64(), HasStatus: w.Status != nil,
 		Success: w.Status == nil || w.Status.Uint64() == 1, GasUsed: w.GasUsed.Uint64(),
-		ContractAddress: w.ContractAddress.address, Logs: w.Logs,
+		ContractAddress: w.ContractAddress.address, Logs: logsOf(w.Logs),
 		EffectiveGasPrice: w.EffectiveGasPrice.Big(), BlobGasUsed: w.BlobGasUsed.Uint64(),
 		BlobGasPrice: w.BlobGasPrice.Big(), L1Fee: w.L1Fee.Big(), GasUsedForL1: w.GasUsedForL1.Uint64(),
 		OperatorFeeScalar: w.OperatorFeeScalar.Big(), OperatorFeeConstant: w.OperatorFeeConstant.Big(),
@@ -71,23 +71,45 @@ type Log struct {
 	Removed     bool
 }
 
+// Logs is the reply of eth_getLogs.
+type Logs []Log
+
+// UnmarshalJSON implements [json.Unmarshaler]. A method on each Log would scan it twice more.
+func (l *Logs) UnmarshalJSON(data []byte) error {
+	var w []wireLog
+	err := json.Unmarshal(data, &w)
+	*l = logsOf(w)
+	return err
+}
+
+type wireLog struct {
+	Address          common.Address `json:"address"`
+	Topics           []common.Hash  `json:"topics"`
+	Data             hexutil.Bytes  `json:"data"`
+	BlockHash        looseHash      `json:"blockHash"`
+	TransactionHash  looseHash      `json:"transactionHash"`
+	BlockNumber      *Quantity      `json:"blockNumber"`
+	TransactionIndex *Quantity      `json:"transactionIndex"`
+	LogIndex         *Quantity      `json:"logIndex"`
+	Removed          bool           `json:"removed"`
+}
+
+func logsOf(wire []wireLog) []Log {
+	logs := make([]Log, len(wire))
+	for i, w := range wire {
+		logs[i] = Log{
+			Address: w.Address, Topics: w.Topics, Data: w.Data, BlockNumber: w.BlockNumber.Uint64(),
+			BlockHash: common.Hash(w.BlockHash), TxHash: common.Hash(w.TransactionHash), TxIndex: w.TransactionIndex.Uint64(),
+			Index: w.LogIndex.Uint64(), Removed: w.Removed,
+		}
+	}
+	return logs
+}
+
 // UnmarshalJSON implements [json.Unmarshaler].
 func (l *Log) UnmarshalJSON(data []byte) error {
-	var w struct {
-		Address                                 common.Address
-		Topics                                  []common.Hash
-		Data                                    hexutil.Bytes
-		BlockHash, TransactionHash              looseHash
-		BlockNumber, TransactionIndex, LogIndex *Quantity
-		Removed                                 bool
-	}
-	if err := json.Unmarshal(data, &w); err != nil {
-		return err
-	}
-	*l = Log{
-		Address: w.Address, Topics: w.Topics, Data: w.Data, BlockNumber: w.BlockNumber.Uint64(),
-		BlockHash: common.Hash(w.BlockHash), TxHash: common.Hash(w.TransactionHash), TxIndex: w.TransactionIndex.Uint64(),
-		Index: w.LogIndex.Uint64(), Removed: w.Removed,
-	}
-	return nil
+	w := make([]wireLog, 1)
+	err := json.Unmarshal(data, &w[0])
+	*l = logsOf(w)[0]
+	return err
 }

@@ -152,12 +152,12 @@ func (e *explanation) events() {
 
 func (e *explanation) decodeEvent(f *fork.Frame, log fork.Log) Event {
 	if !e.afford(log.Data) {
-		return rawEvent(log)
+		return Event{}.WithRaw(log)
 	}
 	return e.ladder.event(f, log, func() Token {
 		if !e.isToken(log.Address) {
 			return Token{}
 		}
 		return e.token(log.Address)
-	})
+	}).WithRaw(log)
 }

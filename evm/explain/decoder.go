@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -39,13 +40,15 @@ func (l *ladder) function(f *fork.Frame) (best Match, found bool) {
 	return best, found
 }
 
-// event decodes a log that frame f emitted. token is asked only if the event carries an amount.
-func (l *ladder) event(f *fork.Frame, log fork.Log, token func() Token) Event {
-	event := rawEvent(log)
+// event decodes a log that frame f emitted, into the fields that cost little: its name, signature,
+// arguments and confidence. token is asked only if the event carries an amount.
+func (l *ladder) event(f *fork.Frame, log fork.Log, token func() Token) (event Event) {
 	if len(log.Topics) == 0 {
 		return event
 	}
-	for _, c := range l.events(f, log) {
+	candidates := l.events(f, log)
+	for i := range candidates {
+		c := &candidates[i]
 		values, err := c.UnpackLog(log.Topics, log.Data)
 		if err != nil {
 			continue
@@ -61,28 +64,36 @@ func (l *ladder) event(f *fork.Frame, log fork.Log, token func() Token) Event {
 		if c.Name != "" {
 			event.Name = Name(c.Entry)
 		}
-		event.Signature, event.Confidence = Match{Entry: c.Entry}.Signature(), string(c.confidence)
-		event.Text = Name(c.Entry) + "(" + Line(event.Args) + ")"
+		if c.signature == "" {
+			c.signature = Match{Entry: c.Entry}.Signature()
+		}
+		event.Signature, event.Confidence = c.signature, string(c.confidence)
 		break
 	}
 	return event
 }
 
-func rawEvent(log fork.Log) Event {
-	event := Event{Address: log.Address.Hex(), Text: fmt.Sprintf("event without topics, with %d bytes of data", len(log.Data))}
-	for _, topic := range log.Topics {
-		event.Topics = append(event.Topics, topic.Hex())
-	}
-	if len(log.Topics) > 0 {
-		event.Text = fmt.Sprintf("unknown event %s, with %d more topics and %d bytes of data", abridge(event.Topics[0]), len(log.Topics)-1, len(log.Data))
+// WithRaw adds to a decoded event the log's address, topics and data, and a line of text.
+func (e Event) WithRaw(log fork.Log) Event {
+	e.Address, e.Topics = log.Address.Hex(), make([]string, len(log.Topics))
+	for i, topic := range log.Topics {
+		e.Topics[i] = topic.Hex()
 	}
 	if len(log.Data) > 0 {
-		event.Data = Hex(log.Data)
+		e.Data = Hex(log.Data)
 	}
-	return event
+	switch {
+	case len(log.Topics) == 0:
+		e.Text = fmt.Sprintf("event without topics, with %d bytes of data", len(log.Data))
+	case e.Signature == "":
+		e.Text = fmt.Sprintf("unknown event %s, with %d more topics and %d bytes of data", abridge(e.Topics[0]), len(log.Topics)-1, len(log.Data))
+	default:
+		e.Text = cmp.Or(e.Name, abridge(e.Topics[0])) + "(" + Line(e.Args) + ")"
+	}
+	return e
 }
 
-// Decoder decodes calldata and logs that come with no run, as a report would.
+// Decoder decodes calldata and logs that come with no run, as a report would. It serves one goroutine.
 type Decoder struct{ ladder *ladder }
 
 // Decoder returns a decoder for the calls and logs of frames. It knows the contracts given, which
@@ -106,6 +117,7 @@ func (d *Decoder) Function(to common.Address, calldata []byte) (Match, bool) {
 }
 
 // Event decodes a log, with any amount in the unit of token, which may be the zero Token.
+// [Event.WithRaw] adds the rest.
 func (d *Decoder) Event(log fork.Log, token Token) Event {
 	return d.ladder.event(&fork.Frame{To: log.Address}, log, func() Token { return token })
 }

@@ -50,6 +50,15 @@ type ladder struct {
 	// supplied are the caller's; looked are those that signature databases gave.
 	supplied, looked index
 	unavailable      []string
+	// ranked remembers the declarations of each kind of log, since one kind may come by the hundred.
+	ranked map[logKind][]candidate
+}
+
+// logKind is all that decides which declarations may fit a log.
+type logKind struct {
+	code, address common.Address
+	topic         common.Hash
+	topics        int
 }
 
 // climb resolves the code of every contract in the run, then looks up what none of them declares.
@@ -115,7 +124,7 @@ func (l *ladder) lookUp(ctx context.Context, resolver *resolve.Resolver, walk fu
 		}
 	})
 	if len(selectors.keys)+len(topics.keys) > 0 {
-		l.looked = indexOf(resolver.Lookup(ctx, selectors.keys, topics.keys))
+		l.looked, l.ranked = indexOf(resolver.Lookup(ctx, selectors.keys, topics.keys)), nil
 	}
 }
 
@@ -128,6 +137,8 @@ func (s *survey) runsNoCode(a common.Address) bool {
 type candidate struct {
 	abi.Entry
 	confidence resolve.Confidence
+	// signature is an event's, for people, once it has been asked for.
+	signature string
 }
 
 // rankEntries orders a contract's own entry, if it has one, among the others. A standard's declaration
@@ -136,7 +147,7 @@ func rankEntries(own *resolve.Entry, supplied, standard, table []abi.Entry) []ca
 	var all []candidate
 	add := func(confidence resolve.Confidence, entries ...abi.Entry) {
 		for _, e := range entries {
-			all = append(all, candidate{e, confidence})
+			all = append(all, candidate{Entry: e, confidence: confidence})
 		}
 	}
 	if own != nil && own.Confidence == resolve.Verified {
@@ -221,7 +232,7 @@ func (l *ladder) errors(raiser common.Address, data []byte) []candidate {
 	}
 	table := slices.Concat(signatures.Errors(id), l.looked.errors[sel])
 	if own != nil && own.Name == "" && len(table) > 0 {
-		return append(rankEntries(nil, l.supplied.errors[sel], standards().errors[sel], table), candidate{own.Entry, own.Confidence})
+		return append(rankEntries(nil, l.supplied.errors[sel], standards().errors[sel], table), candidate{Entry: own.Entry, confidence: own.Confidence})
 	}
 	return rankEntries(own, l.supplied.errors[sel], standards().errors[sel], table)
 }
@@ -229,9 +240,16 @@ func (l *ladder) errors(raiser common.Address, data []byte) []candidate {
 // events finds the declarations of a log that frame f emitted.
 func (l *ladder) events(f *fork.Frame, log fork.Log) []candidate {
 	topic := log.Topics[0]
+	kind := logKind{log.Address, log.Address, topic, len(log.Topics)}
+	if delegated(f) {
+		kind.code = f.To
+	}
+	if all, known := l.ranked[kind]; known {
+		return all
+	}
 	var own *resolve.Entry
-	for _, a := range []common.Address{f.To, log.Address} {
-		if c := l.contracts.values[a]; c != nil && own == nil && (a == log.Address || delegated(f)) {
+	for _, a := range []common.Address{kind.code, kind.address} {
+		if c := l.contracts.values[a]; c != nil && own == nil {
 			if e, ok := c.Event(topic, len(log.Topics)); ok {
 				own = &e
 			}
@@ -245,9 +263,13 @@ func (l *ladder) events(f *fork.Frame, log fork.Log) []candidate {
 	// Which parameters are indexed is not part of an event's hash.
 	for _, c := range all {
 		if c.TopicCount() != len(log.Topics) && len(c.Inputs) >= len(log.Topics)-1 {
-			all = append(all, candidate{indexFirst(c.Entry, len(log.Topics)-1), resolve.Named})
+			all = append(all, candidate{Entry: indexFirst(c.Entry, len(log.Topics)-1), confidence: resolve.Named})
 		}
 	}
+	if l.ranked == nil {
+		l.ranked = map[logKind][]candidate{}
+	}
+	l.ranked[kind] = all
 	return all
 }
 

@@ -45,7 +45,7 @@ func Risks(r *Report, sender common.Address) []Risk {
 	for _, account := range accounts {
 		j.principals[account] = true
 	}
-	for _, a := range j.Approvals {
+	for _, a := range j.sendersFirst(j.Approvals) {
 		if j.principals[a.Owner] {
 			j.risks = append(j.risks, a.Risks()...)
 		}

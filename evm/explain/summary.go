@@ -244,7 +244,7 @@ func (s *summary) approvals() {
 		}
 	}
 	// Approvals among contracts, such as a router's to a pool, matter only if nothing else happens.
-	approvals := slices.DeleteFunc(slices.Clone(s.Approvals), func(a Approval) bool { return !own(a) })
+	approvals := slices.DeleteFunc(slices.Clone(s.sendersFirst(s.Approvals)), func(a Approval) bool { return !own(a) })
 	if len(approvals) == 0 && s.told == 0 {
 		approvals = s.Approvals
 	}

@@ -109,6 +109,8 @@ func (a *attempt) probe(probes []Probe, before *machine) {
 	after, stepsSteered := a.after, a.steered
 	a.result.Answers = make(map[ProbeKey]Answers, len(probes))
 	start := after.gasUsed
+	before.beginProbes()
+	after.beginProbes()
 	for _, p := range probes[:min(len(probes), maxProbes)] {
 		if _, asked := a.result.Answers[p.Key()]; asked || after.gasUsed-start+before.gasUsed > maxProbeGas {
 			continue

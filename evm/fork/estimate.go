@@ -10,7 +10,7 @@ import (
 
 // withMargin adds room for state that changes before the transaction is mined: a fifth more,
 // and for small calls about the price of filling one more slot.
-func withMargin(gas uint64) uint64 { return gas + max(gas/5, min(gas/2, 20_000)) }
+func withMargin(gas uint64) uint64 { return gas + max(gas/5, min(gas*2/3, 20_000)) }
 
 // estimate finds a gas limit for each message that succeeded in reference, the run with all the
 // gas there is. Gas used is too little, because of refunds, the 63/64 rule and calls that demand

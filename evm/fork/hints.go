@@ -45,6 +45,15 @@ var wellKnownSlots = sync.OnceValues(func() (proxy, token []common.Hash) {
 		}
 })
 
+// usualSlots are those that most contracts read first.
+var usualSlots = sync.OnceValue(func() []common.Hash {
+	slots := slices.Concat(wellKnownSlots())
+	for i := range uint64(firstSlots) {
+		slots = append(slots, wordOf(i))
+	}
+	return slots
+})
+
 // account hints at an account's code and at the slots that a contract there would read first.
 func (h *hints) account(a common.Address) {
 	if h.seen[a] || len(h.accounts) >= maxHintedAccounts || isLow(a) || a == readerAddress() {
@@ -55,12 +64,6 @@ func (h *hints) account(a common.Address) {
 	}
 	h.seen[a], h.accounts = true, append(h.accounts, a)
 	h.likely = append(h.likely, codeKey(a))
-	for i := range uint64(firstSlots) {
-		h.cheap = append(h.cheap, slotKey(a, wordOf(i)))
-	}
-	for _, slot := range slices.Concat(wellKnownSlots()) {
-		h.cheap = append(h.cheap, slotKey(a, slot))
-	}
 }
 
 func isLow(a common.Address) bool { return len(common.TrimLeftZeroes(a[:])) <= lowAddresses }
@@ -161,25 +164,39 @@ func (s *session) wanted(needed []key) []key {
 			s.hints.account(k.address)
 		}
 	}
-	hinted := s.hints.likely
-	if s.bulk != bulkRefused {
-		hinted = slices.Concat(hinted, s.hints.cheap)
-	}
 	var keys []key
 	taken := map[key]bool{}
-	for i, k := range slices.Concat(needed, hinted) {
-		f := s.lookup(k)
-		if taken[k] || f.certainty == certain {
-			continue
+	take := func(k key) {
+		if !taken[k] && s.lookup(k).certainty != certain {
+			keys, taken[k] = append(keys, k), true
 		}
-		if i >= len(needed) && k.kind == kindSlot {
-			// What the cache holds is checked when a run needs it. An account without code has no storage to read.
-			code := s.lookup(codeKey(k.address))
-			if f.recalled || (code.certainty != unknown && len(code.code) == 0) {
-				continue
+	}
+	// What the cache holds is checked when a run needs it. An account without code has no storage to read.
+	hint := func(k key) {
+		if k.kind != kindSlot {
+			take(k)
+		} else if code := s.lookup(codeKey(k.address)); (code.certainty == unknown || len(code.code) > 0) && !s.lookup(k).recalled {
+			take(k)
+		}
+	}
+	for _, k := range needed {
+		take(k)
+	}
+	for _, k := range s.hints.likely {
+		hint(k)
+	}
+	if s.bulk == bulkRefused {
+		return keys
+	}
+	for _, a := range s.hints.accounts {
+		if !s.lookup(codeKey(a)).recalled { // else its usual slots came with it
+			for _, slot := range usualSlots() {
+				hint(slotKey(a, slot))
 			}
 		}
-		keys, taken[k] = append(keys, k), true
+	}
+	for _, k := range s.hints.cheap {
+		hint(k)
 	}
 	return keys
 }

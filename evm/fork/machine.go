@@ -224,6 +224,11 @@ func rootFrame(m Message) *Frame {
 	return frame
 }
 
+// beginProbes clears what the last transaction left: its access list and transient storage.
+func (m *machine) beginProbes() {
+	m.Prepare(m.env.rules, readerAddress(), m.env.block.Coinbase, nil, nil, nil)
+}
+
 // ask makes a read-only call, and reports whether it read only certain state.
 func (m *machine) ask(p Probe, preimages map[common.Hash][]byte) (answer Answer, sure bool) {
 	const maxOutput = 4096
@@ -232,7 +237,6 @@ func (m *machine) ask(p Probe, preimages map[common.Hash][]byte) (answer Answer,
 	from := readerAddress()
 	m.withEVM(nil, func(evm *vm.EVM) {
 		evm.SetTxContext(vm.TxContext{Origin: from, GasPrice: new(uint256.Int)})
-		m.Prepare(m.env.rules, from, m.env.block.Coinbase, &p.To, nil, nil)
 		budget := vm.NewGasBudget(probeGas, 0)
 		output, left, err := evm.StaticCall(from, p.To, p.Data, budget)
 		m.gasUsed += left.Used(budget)

@@ -3,17 +3,16 @@ package fork
 import (
 	"context"
 	"math/big"
-	"time"
 
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/chaintool-go/chaintool/evm/chain"
 )
 
-// Sketch runs one message with no node: under the newest rules in a made-up block, on the code
-// and storage that the callbacks give, with every balance zero. It fills in [Tx.Reads].
-func Sketch(chainID uint64, m Message, code func(common.Address) []byte, slot func(common.Address, common.Hash) common.Hash) Tx {
-	header := chain.Header{Number: 1 << 24, Time: uint64(time.Now().Unix()), GasLimit: MaxGas, Difficulty: new(big.Int)}
+// Sketch runs one message with no node: under the newest rules in a block of that number and time,
+// on the code and storage that the callbacks give, with every balance zero. It fills in [Tx.Reads].
+func Sketch(chainID, number, timestamp uint64, m Message, code func(common.Address) []byte, slot func(common.Address, common.Hash) common.Hash) Tx {
+	header := chain.Header{Number: number, Time: timestamp, GasLimit: MaxGas, Difficulty: new(big.Int)}
 	c := chain.Chain{ID: chainID}
 	known := facts{}
 	source := func(k key) fact {

@@ -107,7 +107,7 @@ func (in *Inspector) Events(ctx context.Context, client *chain.Client, q Query) 
 		frame.Logs = append(frame.Logs, fork.Log{Address: q.Address, Topics: log.Topics, Data: log.Data})
 	}
 	decoder := in.explainer.Decoder(ctx, slices.DeleteFunc([]*resolve.Contract{contract}, func(c *resolve.Contract) bool { return c == nil }), known, []*fork.Frame{frame})
-	token, events, room := tokenOf(in.explainer, on, q.Address, contract), []Event{}, maxPageBytes
+	token, events, room := tokenOf(in.explainer, on, q.Address, contract), make([]Event, 0, len(frame.Logs)), maxPageBytes
 	for i, log := range frame.Logs {
 		event := eventOf(logs[i], decoder.Event(log, token), q.Full)
 		if room -= text.JSONSize(event); room < 0 {
@@ -121,9 +121,13 @@ func (in *Inspector) Events(ctx context.Context, client *chain.Client, q Query) 
 func eventOf(log chain.Log, decoded explain.Event, full bool) Event {
 	event := Event{
 		Block: log.BlockNumber, TxHash: log.TxHash.Hex(), LogIndex: log.Index,
-		Name: decoded.Name, Args: append([]abi.Value{}, decoded.Args...), Confidence: decoded.Confidence,
+		Name: decoded.Name, Args: decoded.Args, Confidence: decoded.Confidence,
+	}
+	if event.Args == nil {
+		event.Args = []abi.Value{}
 	}
 	if full || decoded.Name == "" {
+		decoded = decoded.WithRaw(fork.Log{Topics: log.Topics, Data: log.Data})
 		event.Signature, event.Topics, event.Data = decoded.Signature, decoded.Topics, decoded.Data
 	}
 	return event

@@ -108,7 +108,7 @@ func (s *scanner) start(ctx context.Context, chainID uint64, q Query) error {
 // window is a range of blocks, near being the end that the search meets first.
 type window struct {
 	near, far uint64
-	logs      []chain.Log
+	logs      chain.Logs
 }
 
 // step returns the block n further on, or the last one.

@@ -3,6 +3,7 @@ package resolve
 import (
 	"bytes"
 	"slices"
+	"time"
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
@@ -63,7 +64,7 @@ func (s *survey) run(from common.Address, selector [4]byte, stubs ...common.Addr
 	}
 	// Arguments follow the selector, so that passing on the selector alone does not count as forwarding.
 	data := slices.Concat(selector[:], common.LeftPadBytes(stranger[:], 32), make([]byte, 32))
-	p.Tx = fork.Sketch(s.chainID, fork.Message{From: from, To: &s.address, Data: data, Gas: probeGas}, code, slot)
+	p.Tx = fork.Sketch(s.chainID, 1<<24, uint64(time.Now().Unix()), fork.Message{From: from, To: &s.address, Data: data, Gas: probeGas}, code, slot)
 	return p
 }
 
