@@ -3,6 +3,8 @@ export CGO_ENABLED := 0
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 LDFLAGS := -s -w -X github.com/chaintool-go/chaintool.Version=$(VERSION)
+# go-ethereum's node links a flag library, whose Markdown renderer would be set up at every start.
+TAGS := urfave_cli_no_docs
 FUZZTIME ?= 30s
 NODE_DIRS := tools sdk web
 NODE_MODULES := $(NODE_DIRS:%=%/node_modules/.package-lock.json)
@@ -10,7 +12,7 @@ NODE_MODULES := $(NODE_DIRS:%=%/node_modules/.package-lock.json)
 .PHONY: build tools test lint race fuzz generate bench release clean
 
 build:
-	go build -ldflags '$(LDFLAGS)' -o bin/chaintool ./cmd/chaintool
+	go build -tags $(TAGS) -ldflags '$(LDFLAGS)' -o bin/chaintool ./cmd/chaintool
 
 %/node_modules/.package-lock.json: %/package-lock.json
 	cd $* && npm ci --ignore-scripts --legacy-peer-deps --no-audit --no-fund
@@ -19,7 +21,7 @@ tools: $(NODE_MODULES)
 	tools/install valkey-server chromium
 
 test: tools build
-	go test ./...
+	go test -tags $(TAGS) ./...
 	cd sdk && npm run --silent build && npm run --silent check && npm test --silent
 	cd web && npm run --silent check && npm test --silent
 
