@@ -31,7 +31,10 @@ func (s *Server) unfurl(kit *action.Kit) func(ctx context.Context, chain, addres
 		if c.Token.Symbol != "" && !c.Token.Listed {
 			name = "Unlisted token " + name // it names itself, perhaps after another
 		}
-		return fmt.Sprintf("%s on %s", name, chain),
-			fmt.Sprintf("Read %s, or prepare a call to it. Its ABI is %s.", address, c.Provenance.Confidence)
+		source := "not verified"
+		if c.Provenance.Confidence == "verified" {
+			source = "verified"
+		}
+		return fmt.Sprintf("%s on %s", name, chain), fmt.Sprintf("Read %s, or prepare a call to it. Its source is %s.", address, source)
 	}
 }
