@@ -84,6 +84,7 @@ func (s *serving) serve(ctx context.Context, env *environment, ready func(url st
 			opts.PublicURL = cfg.PublicURL()
 		}
 		cfg.PublicURL = func() string { return cmp.Or(opts.PublicURL, server.URL(listener)) }
+		cfg.LinkSecret = server.LinkSecret(opts.Keys)
 		// Other users of the machine, or of a proxy on it, can reach loopback too.
 		cfg.Vault.Shared, cfg.Vault.Unidentified = cfg.Vault.Shared || s.history, len(opts.Keys) == 0 && !s.history
 		cfg.Logger, cfg.ObserveNode, cfg.ObserveSource = opts.Logger, opts.Metrics.ObserveNode, opts.Metrics.ObserveSource

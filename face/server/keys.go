@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"crypto/subtle"
 	"fmt"
@@ -65,6 +66,16 @@ func ParseKeys(list string) ([]Key, error) {
 		keys = append(keys, key)
 	}
 	return keys, nil
+}
+
+// LinkSecret returns a secret that all servers with these keys share, or nil if there are none.
+func LinkSecret(keys []Key) []byte {
+	var digests [][]byte
+	for _, key := range keys {
+		digests = append(digests, key.digest[:])
+	}
+	slices.SortFunc(digests, bytes.Compare)
+	return slices.Concat(digests...)
 }
 
 func presentedKey(r *http.Request) string {

@@ -125,16 +125,17 @@ func (d deployment) loseStore() {
 		d.Errorf("%d calls got no reply", n)
 	}
 	link := d.prepare(d.first)
+	d.second.Key = "" // the user has only the link
 	if reply := d.second.Call(NewCall("tx_status", Input{"handoff": link})); reply.Field("status") != "unsigned" {
 		d.Errorf("without the store, the link's status is %s", reply)
 	}
+	report := NewCall("report_handoff", Input{"handoff": link, "hash": d.world.Transactions[0].Hash})
+	if reply := d.second.Call(report); reply.Code() != "SOURCE_UNAVAILABLE" {
+		d.Errorf("without the store, a report got %s", reply)
+	}
 
 	d.valkey.Start()
-	user := *d.second
-	user.Key = ""
-	testchain.Eventually(d.T, "one replica honours the other's links again", func() bool {
-		return user.Call(NewCall("review_handoff", Input{"handoff": d.prepare(d.first)})).Status == http.StatusOK
-	})
+	testchain.Eventually(d.T, "reports are kept again", func() bool { return d.second.Call(report).Status == http.StatusOK })
 }
 
 func (d deployment) prepare(s *Server) any {
