@@ -30,6 +30,8 @@ func (c Config) withSigner() (Config, error) {
 		return c, fault.New(fault.InvalidConfig, "Keep one of the two.", "both Wallet and Signer are set")
 	case c.Policy == "":
 		return c, fault.New(fault.InvalidConfig, "Add --policy FILE; docs/wallet.md describes it.", "a signing wallet needs a spending policy")
+	case looksLikeKey(c.Policy):
+		return c, fault.New(fault.InvalidConfig, "Give the policy file's path. If that was a private key, treat it as exposed.", "--policy holds 64 hex digits, not a path")
 	case c.StoreURL != "":
 		return c, fault.New(fault.InvalidConfig, "Run the wallet on one machine, without --store.",
 			"a signing wallet cannot run on replicas, since each would have its own limits")
@@ -64,7 +66,7 @@ func (c Config) namedSigner() (wallet.Signer, error) {
 			return nil, fault.Within("PRIVATE_KEY", err)
 		}
 		return signer, nil
-	case kind == "keystore" && path != "" && !regexp.MustCompile(`^(0x)?[0-9a-fA-F]{64}$`).MatchString(path):
+	case kind == "keystore" && path != "" && !looksLikeKey(path):
 		password, err := keystorePassword()
 		if err != nil {
 			return nil, err
@@ -81,6 +83,11 @@ func (c Config) namedSigner() (wallet.Signer, error) {
 		return cdp.NewSigner(ctx, c.CDP)
 	}
 	return nil, fault.New(fault.InvalidConfig, "Use key (with the key in PRIVATE_KEY), keystore:PATH or cdp.", "--wallet names no kind of wallet")
+}
+
+// looksLikeKey keeps a misplaced key out of the error about a file that is not found.
+func looksLikeKey(path string) bool {
+	return regexp.MustCompile(`^(0x)?[0-9a-fA-F]{64}$`).MatchString(path)
 }
 
 func keystorePassword() (string, error) {

@@ -36,7 +36,7 @@ func (a *account) assess(ctx context.Context, plan *prepare.Plan, used ledger.Am
 		earlier = prefix.Report
 		e := a.predict(prefix, counted)
 		added := e.added(counted)
-		if err := a.within(ctx, e.gross(), added, used); err != nil && e.other != "" {
+		if err := a.within(ctx, e.atStake(), added, used); err != nil && e.other != "" {
 			return nil, fault.Within("counting what it takes from "+e.other, err)
 		} else if err != nil {
 			return nil, err
@@ -84,13 +84,13 @@ func (a *account) drawable() (grants, error) {
 	return counted, err
 }
 
-func (a *account) within(ctx context.Context, gross, added, used ledger.Amounts) error {
-	for _, asset := range slices.Sorted(maps.Keys(gross)) {
+func (a *account) within(ctx context.Context, stake, added, used ledger.Amounts) error {
+	for _, asset := range slices.Sorted(maps.Keys(stake)) {
 		limit, err := a.cap(ctx, asset)
 		if err != nil {
 			return err
 		}
-		if err := limit.Check(gross[asset], added.Of(asset), used.Of(asset)); err != nil {
+		if err := limit.Check(stake[asset], added.Of(asset), used.Of(asset)); err != nil {
 			return err
 		}
 	}

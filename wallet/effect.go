@@ -58,7 +58,7 @@ func (e effect) loseAtLeast(asset string, amount *big.Int) {
 	}
 }
 
-// gross is what counts against the limits per transaction: losses, and the allowances set.
+// gross sums the losses and the allowances set.
 func (e effect) gross() ledger.Amounts {
 	gross := maps.Clone(e.Lost)
 	for _, set := range e.Sets {
@@ -67,6 +67,25 @@ func (e effect) gross() ledger.Amounts {
 		}
 	}
 	return gross
+}
+
+// atStake is what counts against the limits per transaction. What is taken by Permit2 passes
+// through two allowances, the token's to it and one within it, and counts once.
+func (e effect) atStake() ledger.Amounts {
+	stake, permit2 := e.gross(), explain.Permit2Address()
+	for _, outer := range e.Sets {
+		if outer.Keeper != outer.Token || outer.Spender != permit2 || outer.Amount.Sign() == 0 {
+			continue
+		}
+		within := new(big.Int)
+		for _, inner := range e.Sets {
+			if inner.Keeper == permit2 && inner.Owner == outer.Owner && inner.Token == outer.Token {
+				within.Add(within, inner.Amount)
+			}
+		}
+		stake[outer.Token.Hex()] = minus(stake[outer.Token.Hex()], least(within, outer.Amount))
+	}
+	return stake
 }
 
 // added is what the effect adds to the day's total, which already holds the counted grants.

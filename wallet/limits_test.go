@@ -8,6 +8,7 @@ import (
 	"github.com/ethereum/go-ethereum/common/hexutil"
 	"pgregory.net/rapid"
 
+	"github.com/chaintool-go/chaintool/evm/call"
 	"github.com/chaintool-go/chaintool/evm/prepare"
 	"github.com/chaintool-go/chaintool/fault"
 )
@@ -186,4 +187,16 @@ func TestATokenThatReturnsFalseWhenMinedHasFailed(t *testing.T) {
 	w.Call(t, nil, "evm_mine", 4_000_000_000)
 	w.submit(payment, prepare.Failed)
 	w.used("0 USDC")
+}
+
+func TestPermit2sTwoAllowancesCountOnceInATransaction(t *testing.T) {
+	const approve = "approve(address,address,uint160,uint48)"
+	w := newWorld(t, "")
+	w.at["Permit2"] = w.Permit2(t)
+	w.open(limits+allow("Permit2", approve), nil)
+	within := func(spender, amount string) call.Spec {
+		return w.spec("Permit2", approve, "$Dollar", spender, amount, "4000000000")
+	}
+	w.denies("110 USDC, over the per_tx", w.approve("Permit2", "80 USDC"), within("$Shop", "80000000"), within("$eve", "30000000"))
+	w.sends(w.approve("Permit2", "80 USDC"), within("$Shop", "80000000"))
 }

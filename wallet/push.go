@@ -144,5 +144,5 @@ func (a *account) reassess(ctx context.Context, in *intent, plan *prepare.Plan, 
 		more[asset] = minus(amount, in.Reserve.Of(asset))
 		in.Reserve.Add(asset, more[asset])
 	}
-	return a.within(ctx, in.Effect.gross(), more, used)
+	return a.within(ctx, in.Effect.atStake(), more, used)
 }

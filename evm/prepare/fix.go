@@ -8,6 +8,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
+	"github.com/chaintool-go/chaintool/evm/abi"
 	"github.com/chaintool-go/chaintool/evm/call"
 	"github.com/chaintool-go/chaintool/evm/explain"
 	"github.com/chaintool-go/chaintool/evm/fork"
@@ -15,6 +16,9 @@ import (
 
 // maxFixRounds bounds the simulations spent on a fix. A round finds one more allowance, or one reset.
 const maxFixRounds = 8
+
+// RiskWholeBalance is the code of a fix by which the contract, of its own accord, takes all of a token.
+const RiskWholeBalance = "WHOLE_BALANCE"
 
 // need is an allowance that the failing call seems to lack.
 type need struct {
@@ -38,8 +42,14 @@ type fixer struct {
 // sequence succeed within its bounds. before is the request's own.
 func (p *Preparer) proposeFix(ctx context.Context, result *Result, before []call.Spec) error {
 	failed := result.Plan
-	f := &fixer{Preparer: p, failed: failed, step: len(failed.Report.Trace.Txs) - 1}
-	if f.step < 0 || failed.Calls[f.step].To == nil || !f.learn(failed.Report.Trace.Txs[f.step].Root) {
+	f := &fixer{Preparer: p, failed: failed, step: slices.IndexFunc(failed.Report.Trace.Txs, func(tx fork.Tx) bool { return unsuccessful(tx.Root) })}
+	if f.step < 0 || failed.Calls[f.step].To == nil {
+		return nil
+	}
+	if a := approve.args(failed.Calls[f.step].Data); a != nil {
+		return f.proposeReset(ctx, result, before, a[0].(common.Address))
+	}
+	if !f.learn(failed.Report.Trace.Txs[f.step].Root) {
 		return nil
 	}
 	for range maxFixRounds {
@@ -67,12 +77,45 @@ func (p *Preparer) proposeFix(ctx context.Context, result *Result, before []call
 		default:
 			fixed, err := p.judge(ctx, trial)
 			if err == nil {
-				offer(result, fixed, slices.Insert(slices.Clone(before), f.step, specs...))
+				fixed.Risks = explain.SortRisks(append(fixed.Risks, f.sweeps(trial)...))
+				offer(result, fixed, slices.Insert(slices.Clone(before), f.step, specs...), "an allowance")
 			}
 			return err
 		}
 	}
 	return nil
+}
+
+// proposeReset is for the caller's own approval, on a token that changes an allowance only from zero.
+func (f *fixer) proposeReset(ctx context.Context, result *Result, before []call.Spec, spender common.Address) error {
+	if len(f.failed.Calls) == MaxCalls {
+		return nil
+	}
+	reset := approve.spec(*f.failed.Calls[f.step].To, spender.Hex(), "0")
+	trial, err := f.try(ctx, []call.Spec{reset})
+	if err != nil {
+		return err
+	}
+	fixed, err := f.judge(ctx, trial)
+	if err == nil {
+		offer(result, fixed, slices.Insert(slices.Clone(before), f.step, reset), "a reset of the allowance to zero")
+	}
+	return err
+}
+
+// sweeps finds where the contract asks for all that the sender has of a token, though neither the
+// call nor its bounds name that amount. A worthless token in return would hide it from the other risks.
+func (f *fixer) sweeps(trial *Plan) (risks []explain.Risk) {
+	for _, n := range f.needs {
+		held, left, _ := trial.Report.Trace.Answer(fork.Probe{To: n.token, Data: abi.MustPack("balanceOf(address)", trial.From)})
+		amount := common.BigToHash(n.amount)
+		stated := trial.bounds != nil || bytes.Contains(f.failed.Calls[f.step].Data, amount[:])
+		if held.OK && abi.Word(held.Output, 0) == amount && abi.Word(left.Output, 0) == (common.Hash{}) && !stated {
+			risks = append(risks, explain.NewRisk(explain.Medium, RiskWholeBalance,
+				"The contract would take all that the sender has of %s, an amount that the call does not state.", n.token))
+		}
+	}
+	return risks
 }
 
 // exact reports whether a trial uses up the approvals that it was given. A contract may demand an
@@ -84,7 +127,7 @@ func (f *fixer) exact(trial *Plan) bool {
 	})
 }
 
-func offer(result, fixed *Result, before []call.Spec) {
+func offer(result, fixed *Result, before []call.Spec, lack string) {
 	switch {
 	case fixed.OK:
 		result.Fix = &Fix{
@@ -94,9 +137,9 @@ func offer(result, fixed *Result, before []call.Spec) {
 			Approvals:    fixed.Simulation.Approvals,
 			Risks:        fixed.Risks,
 		}
-		result.HumanSummary += " It lacks only an allowance, and would succeed after the approval that is proposed as its fix."
+		result.HumanSummary += " It lacks only " + lack + ", and would succeed after the approval that is proposed as its fix."
 	case fixed.Refusal.Code == BreaksExpect:
-		result.HumanSummary += " It lacks an allowance, but none is proposed, because with it " + fixed.Refusal.Reason + "."
+		result.HumanSummary += " It lacks " + lack + ", but none is proposed, because with it " + fixed.Refusal.Reason + "."
 	}
 }
 
@@ -157,68 +200,4 @@ func (f *fixer) learn(root *fork.Frame) bool {
 		changed = true
 	}
 	return changed && len(f.needs) > 0
-}
-
-// use is what one run did with a permission.
-type use struct {
-	permission
-	// pulled sums the amounts asked for; it is nil where the allowance was only looked at.
-	pulled  *big.Int
-	refused bool
-}
-
-// uses finds where the called contract, or Permit2, reached for the sender's tokens.
-func (f *fixer) uses(root *fork.Frame) []*use {
-	sender, target := f.failed.From, *f.failed.Calls[f.step].To
-	var uses []*use
-	root.Walk(func(frame *fork.Frame) bool {
-		u, ok := useIn(frame, sender)
-		if !ok || u.spender != target && (u.spender != explain.Permit2Address() || u.inPermit2) {
-			return true
-		}
-		i := slices.IndexFunc(uses, func(seen *use) bool { return seen.permission == u.permission })
-		switch {
-		case i < 0:
-			uses = append(uses, u)
-		case u.pulled == nil:
-		case uses[i].pulled == nil:
-			uses[i] = u
-		default:
-			uses[i].pulled = new(big.Int).Add(uses[i].pulled, u.pulled)
-			uses[i].refused = uses[i].refused || u.refused
-		}
-		return true
-	})
-	return slices.DeleteFunc(uses, func(u *use) bool {
-		return u.pulled != nil && u.pulled.Cmp(u.largest()) > 0
-	})
-}
-
-func useIn(frame *fork.Frame, sender common.Address) (*use, bool) {
-	if frame.Type != "CALL" && frame.Type != "STATICCALL" {
-		return nil, false
-	}
-	for _, pull := range []function{transferFrom, safeTransferFrom, safeTransferFromTo, burnFrom} {
-		if a := pull.args(frame.Input); a != nil && a[0] == sender {
-			amount := a[min(2, len(a)-1)].(*big.Int)
-			return &use{permission{token: frame.To, spender: frame.From}, amount, unsuccessful(frame)}, true
-		}
-	}
-	if a := permit2TransferFrom.args(frame.Input); a != nil && a[0] == sender && frame.To == explain.Permit2Address() {
-		// Once Permit2 has called the token, its own allowance was enough.
-		refused := frame.Error != "" && len(frame.Calls) == 0
-		return &use{permission{a[3].(common.Address), frame.From, true}, a[2].(*big.Int), refused}, true
-	}
-	if a := allowance.args(frame.Input); a != nil && a[0] == sender {
-		return &use{permission: permission{token: frame.To, spender: a[1].(common.Address)}}, true
-	}
-	return nil, false
-}
-
-// unsuccessful is true of a call that failed, and of a token call that returned false.
-func unsuccessful(frame *fork.Frame) bool {
-	if frame.Error != "" {
-		return true
-	}
-	return bytes.Equal(frame.Output, make([]byte, 32)) && (approve.args(frame.Input) != nil || transferFrom.args(frame.Input) != nil)
 }

@@ -28,7 +28,7 @@ func getTokenAddress(e onchain.Engine) *action.Action {
 		Description: `Use to turn a token's symbol into its address, from the token lists. Example: symbol "USDC". If it is not listed, ask the user for the address.`,
 		Example:     `{"chain":"base","symbol":"USDC"}`,
 	}, func(ctx context.Context, s *onchain.Session, in TokenAddressInput) (*TokenAddress, error) {
-		on, err := s.Client.Chain(ctx)
+		on, err := s.Client.Current(ctx)
 		if err != nil {
 			return nil, err
 		}

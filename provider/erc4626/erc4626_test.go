@@ -15,13 +15,13 @@ func TestEachAmountIsInItsOwnTokensUnit(t *testing.T) {
 	onchaintest.EachWallet(t, func(t *testing.T, w *onchaintest.World, start func(string)) {
 		token := w.Create("Dollar")
 		vault := w.Create("Vault", token)
-		start(onchaintest.Limit(token, "300 USD6") + onchaintest.Limit(vault, "300 vUSD") +
+		start(onchaintest.Limit(token, "350 USD6") + onchaintest.Limit(vault, "300 vUSD") +
 			onchaintest.Allow(vault, "deposit(uint256,address)", "withdraw(uint256,address,address)", "redeem(uint256,address,address)"))
 
 		w.Write("erc4626_deposit", in{"vaultAddress": vault, "assets": "250 USD6"})
 		w.Holds("250000000000000000000", vault, "balanceOf(address)", w.Alice)
 		w.Holds(0, token, "allowance(address,address)", w.Alice, vault)
-		w.Write("erc4626_withdraw", in{"vaultAddress": vault, "assets": "100 USD6", "receiver": w.Bob})
+		w.Write("erc4626_withdraw", in{"vaultAddress": vault, "assets": "100 USD6", "receiver": w.Bob}) // counts as spending USD6 too
 		w.Holds(100000000, token, "balanceOf(address)", w.Bob)
 
 		got := onchaintest.Run[*erc4626.Vault](w, "erc4626_get_vault", in{"vaultAddress": vault})

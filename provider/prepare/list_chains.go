@@ -26,7 +26,7 @@ func listChains(pool *chain.Pool) *action.Action {
 		var out Chains
 		// A node given by URL joins the list once it has said which chain it serves.
 		if client, err := pool.Client(ctx, ""); err == nil {
-			if c, err := client.Chain(ctx); err == nil {
+			if c, err := client.Current(ctx); err == nil {
 				out.Default = c.Name
 			}
 		}

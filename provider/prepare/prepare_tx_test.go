@@ -242,3 +242,25 @@ func TestFixIsWithheld(t *testing.T) {
 		t.Errorf("a fix that only loses tokens carries no risk: %s", dump(fix))
 	}
 }
+
+func TestFixResetsTheCallersOwnApproval(t *testing.T) {
+	w := newWorld(t)
+	strict, deployer := w.deploy("StrictToken"), w.Accounts["deployer"]
+	w.send(deployer, strict, "approve(address,uint256)", w.bob, 5)
+	in := input{"from": deployer, "address": strict, "fn": "approve(address,uint256)", "args": []any{w.bob, 70}}
+	result := w.refused(in, prepare.WouldFail)
+	if got := fixArgs(result); !slices.Equal(got, []string{fmt.Sprint(strict.Hex(), []any{w.bob, 0})}) {
+		t.Fatalf("got %v", got)
+	}
+	w.sign(w.ready(with(in, "before", result.Fix.Before)))
+}
+
+func TestAFixForAWholeBalanceThatNobodyNamedSaysSo(t *testing.T) {
+	w := newWorld(t)
+	taker := w.deploy("Taker")
+	fix := w.refused(input{"address": taker, "fn": "takeAll(address)", "args": []any{w.usd6}}, prepare.WouldFail).Fix
+	named := w.refused(input{"address": taker, "fn": "take(address,uint256)", "args": []any{w.usd6, fix.Before[0].Args[1]}}, prepare.WouldFail).Fix
+	if !slices.Contains(alarms(fix.Risks), prepare.RiskWholeBalance) || slices.Contains(alarms(named.Risks), prepare.RiskWholeBalance) {
+		t.Errorf("got %v, and with the amount named %v", fix.Risks, named.Risks)
+	}
+}

@@ -28,7 +28,7 @@ func wrapper(ctx context.Context, s *onchain.Session, given string) (common.Addr
 	if given != "" {
 		return s.Contract(ctx, "wethAddress", given)
 	}
-	on, err := s.Client.Chain(ctx)
+	on, err := s.Client.Current(ctx)
 	if err != nil {
 		return common.Address{}, err
 	}

@@ -45,6 +45,10 @@ type allowEntry struct {
 func Load(path string, family Family) (*Policy, error) {
 	var f file
 	if err := tomlfile.Read(path, manual, &f); err != nil {
+		// TOML gives a key to the table above it.
+		if cause := fault.From(err).Message; strings.HasSuffix(cause, `.recipients"`) || strings.HasSuffix(cause, `.sign_in"`) {
+			return nil, invalid("It holds for the whole policy: move it above the first [[table]].", "%s", cause)
+		}
 		return nil, err
 	}
 	l := loader{Family: family, path: path, policy: &Policy{chains: map[string]*Rules{}}}

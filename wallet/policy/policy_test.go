@@ -96,7 +96,7 @@ func TestWhatIsUnclearIsAnError(t *testing.T) {
 		edit("deposit()", "0xd0e30db0"):                     "whole signature",
 		edit(`"deposit()"`, ""):                             "names no function",
 		limit + strings.Replace(limit, "8453", `"base"`, 1): "already has a limit",
-		example + `recipients = ["` + weth + `"]`:           "unknown key",
+		example + `recipients = ["` + weth + `"]`:           "above the first [[table]]",
 		`recipients = ["bob.eth"]`:                          "recipients number 1",
 		`sign_in = ["https://app.example.org"]`:             "not a domain",
 		example + fees + fees:                               "already has fee caps",

@@ -58,6 +58,8 @@ contract Taker {
         take(token, amount + 1);
     }
 
+    function takeAll(address token) external { take(token, IERC20(token).balanceOf(msg.sender)); }
+
     function takeOften(address token, uint256 amount) external {
         for (uint256 i; i < 20; i++) take(token, amount);
     }
