@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"bytes"
+	"encoding/binary"
 	"slices"
 	"time"
 
@@ -29,6 +30,27 @@ var (
 	unusedSelector = [4]byte{0xc4, 0xa1, 0x27, 0x5e}
 	otherSelector  = [4]byte{0x3b, 0x5e, 0xd8, 0xa2}
 )
+
+// clock is the block in which probes run.
+type clock struct{ number, time uint64 }
+
+// setClock asks for the real block if a probe goes another way in the distant past than in the
+// distant future, as with an upgrade that takes effect at a set time. For most code any block will do.
+func (s *survey) setClock() {
+	const distant = 1 << 40
+	touchedAt := func(c clock) []question {
+		s.clock = c
+		return s.run(stranger, unusedSelector).touched
+	}
+	matters := !slices.Equal(touchedAt(clock{1, 1}), touchedAt(clock{distant, distant}))
+	s.clock = clock{1 << 24, uint64(time.Now().Unix())}
+	if !matters {
+		return
+	}
+	if a, _ := s.need(askClock); len(a.Output) == 64 {
+		s.clock = clock{binary.BigEndian.Uint64(a.Output[24:]), binary.BigEndian.Uint64(a.Output[56:])}
+	}
+}
 
 // probe is one call, run in the local EVM on the state known so far.
 type probe struct {
@@ -64,7 +86,7 @@ func (s *survey) run(from common.Address, selector [4]byte, stubs ...common.Addr
 	}
 	// Arguments follow the selector, so that passing on the selector alone does not count as forwarding.
 	data := slices.Concat(selector[:], common.LeftPadBytes(stranger[:], 32), make([]byte, 32))
-	p.Tx = fork.Sketch(s.chainID, 1<<24, uint64(time.Now().Unix()), fork.Message{From: from, To: &s.address, Data: data, Gas: probeGas}, code, slot)
+	p.Tx = fork.Sketch(s.chainID, s.clock.number, s.clock.time, fork.Message{From: from, To: &s.address, Data: data, Gas: probeGas}, code, slot)
 	return p
 }
 

@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/common/hexutil"
 	"github.com/ethereum/go-ethereum/core/vm"
 
 	"github.com/chaintool-go/chaintool/evm/chain"
@@ -26,6 +27,10 @@ func (p program) push(numbers ...int) program {
 }
 
 func (p program) address(a common.Address) program { return append(p.op(vm.PUSH20), a[:]...) }
+
+// askClock asks for the block's number and time as contracts see them, which on Arbitrum is not as the header has them.
+var askClock = question{Method: ethCall, Input: hexutil.Encode(program{}.
+	op(vm.NUMBER).push(0).op(vm.MSTORE, vm.TIMESTAMP).push(32).op(vm.MSTORE).push(64, 0).op(vm.RETURN))}
 
 // codeHasher's output is the code hash of each address, which spares a warm resolution the download
 // of code. A zero word comes first, as new code may not start with 0xEF.

@@ -159,6 +159,9 @@ func (s *state) fetch(ctx context.Context, req request, questions []question, by
 			requests[i] = chain.OptionalRequest(&replies[i].data, ethCall, chain.CallArgs{Data: lookAhead(q)}, req.block)
 		default:
 			args := chain.CallArgs{From: q.From, To: &q.To, Data: common.FromHex(q.Input)}
+			if q == askClock {
+				args.To = nil
+			}
 			requests[i] = chain.NewRequest(&replies[i].data, ethCall, args, req.block)
 		}
 	}

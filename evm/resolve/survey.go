@@ -33,6 +33,7 @@ type survey struct {
 	chainID uint64
 	address common.Address
 	recover func(hash common.Hash, code []byte) *recovery
+	clock   clock
 
 	// layers lists the code in the order in which a call meets it.
 	layers []layer
@@ -102,6 +103,7 @@ func (s *survey) follow() {
 	if _, delegated := types.ParseDelegation(root.code); !delegated && !canForward(root.code) {
 		return
 	}
+	s.setClock()
 	p := s.run(stranger, unusedSelector)
 	s.rely(p)
 	if p.hops() == 0 && len(p.Reads) > 0 && canDelegate(root.code) {

@@ -142,6 +142,22 @@ func TestEveryKindOfProxy(t *testing.T) {
 	}
 }
 
+func TestAnUpgradeThatWaitsForItsBlock(t *testing.T) {
+	t.Parallel()
+	l, r := newLab(t), offline(Options{})
+	coin, counter := l.deploy("Coin"), l.deploy("Counter")
+	proxy := l.deploy("Scheduled", coin, counter)
+	for _, step := range []struct {
+		blocks, secondsEach int
+		want                common.Address
+	}{{1, 1, coin}, {100, 1, coin}, {2, 86400, counter}} {
+		l.Call(t, nil, "anvil_mine", step.blocks, step.secondsEach)
+		if c := l.resolve(r, proxy); len(c.Proxy) != 1 || c.Proxy[0].Target != step.want {
+			t.Errorf("after %+v: %+v", step, c.Proxy)
+		}
+	}
+}
+
 // coldTrips counts the batches of a first resolution.
 func (l *lab) coldTrips(address common.Address) (trips int) {
 	r, req := offline(Options{}), request{client: l.client, address: address, detailed: true}

@@ -129,6 +129,17 @@ contract Homemade is Forwarding {
     function version() external pure returns (uint256) { return 1; }
 }
 
+contract Scheduled is Forwarding {
+    address current;
+    address pending;
+    uint256 fromBlock = block.number + 100;
+    uint256 fromTime = block.timestamp + 1 days;
+    constructor(address first, address second) { (current, pending) = (first, second); }
+    function next() internal view override returns (address) {
+        return block.number >= fromBlock && block.timestamp >= fromTime ? pending : current;
+    }
+}
+
 contract Guarded is Forwarding {
     address keeper = msg.sender;
     address logic;
