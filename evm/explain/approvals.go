@@ -76,12 +76,16 @@ func (e *explanation) approval(key grantKey, amount *big.Int, expires uint64) Ap
 			a.Expires = expires
 		}
 	}
-	// Some write "unlimited" as a round number. Supply can grow, hence the margin.
-	if supply := e.read(selTotalSupply.probe(key.token)).after; !a.Unlimited && key.kind != Operator &&
-		positive(supply) && amount.Cmp(new(big.Int).Lsh(supply, 10)) > 0 {
+	a.WeighAgainst(t, e.read(selTotalSupply.probe(key.token)).after)
+	return a
+}
+
+// WeighAgainst marks an approval unlimited if it dwarfs the token's supply, which is nil if unknown.
+// Some write "unlimited" as a round number. Supply can grow, hence the margin.
+func (a *Approval) WeighAgainst(t Token, supply *big.Int) {
+	if !a.Unlimited && positive(supply) && Integer(a.Amount).Cmp(new(big.Int).Lsh(supply, 10)) > 0 {
 		a.Unlimited, a.Formatted = true, "in effect unlimited "+t.String()
 	}
-	return a
 }
 
 // NewApproval describes an approval of kind [ERC20], [Permit2] or [Operator]. Amount 0 revokes.

@@ -173,13 +173,14 @@ func (r *reading) explainCalls(ctx context.Context, root *node, messages []fork.
 	if left := maxNodes; !root.creates {
 		unwrap(root, 0, &left)
 	}
-	var contracts, spenders []common.Address
+	var contracts []common.Address
+	var permits []Permit
 	root.walk(func(n *node) {
 		if len(n.data) >= 4 && !n.creates {
 			contracts = append(contracts, n.to)
 		}
-		for _, p := range askedPermits(n) {
-			contracts, spenders = append(contracts, p.Token), append(spenders, p.Spender)
+		for _, g := range askedPermits(n) {
+			permits = append(permits, g.Permit)
 		}
 	})
 
@@ -192,7 +193,7 @@ func (r *reading) explainCalls(ctx context.Context, root *node, messages []fork.
 		}
 		simulated <- err
 	}()
-	err, failure := r.learn(ctx, contracts, spenders), <-simulated
+	err, failure := r.learn(ctx, contracts, permits), <-simulated
 	switch {
 	case err != nil:
 		return err

@@ -228,6 +228,8 @@ func readAtom(typ string, raw any) (any, bool) {
 		return s, isText
 	case typ == "address":
 		return common.HexToAddress(s), strings.HasPrefix(s, "0x") && common.IsHexAddress(s)
+	case typ == "bytes" && raw == "": // empty, whether it is read as hex or as text
+		return []byte{}, true
 	case strings.HasPrefix(typ, "bytes"):
 		data, err := hexutil.Decode(s)
 		return data, err == nil && (typ == "bytes" || typ == "bytes"+strconv.Itoa(len(data)))

@@ -8,12 +8,14 @@ package inspect
 import (
 	"context"
 	"fmt"
+	"math/big"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/common/hexutil"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/chaintool-go/chaintool/evm/abi"
@@ -104,6 +106,7 @@ type reading struct {
 	// contracts has a nil value for an address without code, and no key where that is unknown.
 	contracts map[common.Address]*resolve.Contract
 	hasCode   map[common.Address]bool
+	supplies  map[common.Address]*big.Int
 	now       time.Time
 }
 
@@ -112,6 +115,7 @@ func (in *Inspector) begin(kind string, scope Scope) *reading {
 		Inspector: in, Scope: scope, out: &Explanation{Kind: kind, Unknown: []string{}},
 		chain:     unknownChain(),
 		contracts: map[common.Address]*resolve.Contract{}, hasCode: map[common.Address]bool{}, now: time.Now(),
+		supplies: map[common.Address]*big.Int{},
 	}
 	if scope.Client == nil {
 		r.unknown("No node was asked, so contracts, unlisted tokens and effects are unknown.")
@@ -175,19 +179,25 @@ const (
 	maxSpenders  = 64
 )
 
-// learn resolves contracts, and asks which spenders have code, all at once.
-func (r *reading) learn(ctx context.Context, contracts, spenders []common.Address) error {
+// learn resolves contracts and the permits' tokens, and asks what it takes to judge the permits, all at once.
+func (r *reading) learn(ctx context.Context, contracts []common.Address, permits []Permit) error {
 	if r.Client == nil {
 		return nil
 	}
-	contracts, spenders = distinct(contracts), distinct(spenders)
+	var tokens, spenders []common.Address
+	for _, p := range permits {
+		tokens, spenders = append(tokens, p.Token), append(spenders, p.Spender)
+	}
+	contracts, tokens, spenders = distinct(slices.Concat(tokens, contracts)), distinct(tokens), distinct(spenders)
 	if len(contracts) > maxContracts || len(spenders) > maxSpenders {
 		r.unknown("Only the first %d contracts and %d spenders were looked up.", maxContracts, maxSpenders)
 	}
 	var mu sync.Mutex
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(8)
-	group.Go(func() error { return r.learnHead(ctx, spenders[:min(len(spenders), maxSpenders)]) })
+	group.Go(func() error {
+		return r.learnHead(ctx, tokens[:min(len(tokens), maxContracts)], spenders[:min(len(spenders), maxSpenders)])
+	})
 	for _, address := range contracts[:min(len(contracts), maxContracts)] {
 		group.Go(func() error {
 			contract, err := r.resolver.Interface(ctx, r.Client, address, chain.BlockRef{})
@@ -207,15 +217,23 @@ func (r *reading) learn(ctx context.Context, contracts, spenders []common.Addres
 	return group.Wait()
 }
 
-func (r *reading) learnHead(ctx context.Context, spenders []common.Address) (err error) {
+func (r *reading) learnHead(ctx context.Context, tokens, spenders []common.Address) (err error) {
 	var head chain.Header
 	codes := make([]string, len(spenders))
 	requests := []chain.Request{chain.HeaderRequest(&head, chain.BlockRef{})}
 	for i, spender := range spenders {
 		requests = append(requests, chain.NewRequest(&codes[i], "eth_getCode", spender, chain.BlockRef{}))
 	}
+	supplies := make([]hexutil.Bytes, len(tokens))
+	totalSupply := abi.MustParse("totalSupply()").Selector()
+	for i := range tokens {
+		requests = append(requests, chain.NewRequest(&supplies[i], "eth_call", chain.CallArgs{To: &tokens[i], Data: totalSupply[:]}, chain.BlockRef{}))
+	}
 	if err := r.Client.Batch(ctx, requests); err != nil {
 		return err
+	}
+	for i, token := range tokens {
+		r.supplies[token] = abi.Word(supplies[i], 0).Big() // zero, which weighs nothing, if there is no answer
 	}
 	if requests[0].Err == nil {
 		r.now = time.Unix(int64(head.Time), 0)

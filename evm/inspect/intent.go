@@ -131,6 +131,7 @@ func (r *reading) approval(g grant) explain.Approval {
 		}
 	} else {
 		a = explain.NewApproval(g.kind, t, g.Owner, g.Spender, g.Amount)
+		a.WeighAgainst(t, r.supplies[g.Token])
 	}
 	if g.Owner == (common.Address{}) {
 		a.Owner = ""

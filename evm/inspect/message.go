@@ -74,11 +74,7 @@ func (r *reading) typedData(ctx context.Context, t *TypedData) (*Explanation, er
 }
 
 func (r *reading) permits(ctx context.Context, t *TypedData) error {
-	contracts, spenders := []common.Address{}, []common.Address{}
-	for _, p := range t.Permits {
-		contracts, spenders = append(contracts, p.Token), append(spenders, p.Spender)
-	}
-	if err := r.learn(ctx, contracts, spenders); err != nil {
+	if err := r.learn(ctx, nil, t.Permits); err != nil {
 		return err
 	}
 	kind := explain.ERC20

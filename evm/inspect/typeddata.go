@@ -46,9 +46,9 @@ type TypedData struct {
 	// ChainID and VerifyingContract are nil unless they are signed.
 	ChainID           *big.Int
 	VerifyingContract *common.Address
-	// Digest is the hash that is signed.
-	Digest  common.Hash
-	Permits []Permit
+	// Digest is the hash that is signed, and DomainHash the domain separator within it.
+	Digest, DomainHash common.Hash
+	Permits            []Permit
 	// Unsigned lists fields that are present but not declared, and so count for nothing.
 	Unsigned []string
 	// Domain and Message hold the declared fields.
@@ -100,6 +100,7 @@ func ParseTypedData(data []byte) (*TypedData, error) {
 		t.Message, t.message = s.values(primary, message), message.plain.(record)
 	}
 	t.Digest, t.Unsigned = crypto.Keccak256Hash([]byte{0x19, 0x01}, domain.encoded, message.encoded), s.unsigned
+	t.DomainHash = common.Hash(domain.encoded)
 	t.ChainID, _ = domain.plain.(record)["chainId"].(*big.Int)
 	if contract, ok := domain.plain.(record)["verifyingContract"].(common.Address); ok {
 		t.VerifyingContract = &contract

@@ -65,6 +65,9 @@ func TestPermits(t *testing.T) {
 	}
 
 	sign(permit(usd, router, "2500000")).wantAlarms().wantSummary("approves "+router.Hex()+" to spend 2.5 USD6", "until 2030-01-01")
+	beyondSupply := new(big.Int).Lsh(common.Big1, 80)
+	sign(permit(usd, router, beyondSupply.String())).wantAlarms(explain.RiskUnlimitedApproval)
+	ask(t, kit, calling(none, usd, encode(approve, router, beyondSupply))).wantAlarms(explain.RiskUnlimitedApproval)
 	sign(permit(usd, stranger, "0x10")).wantAlarms(explain.RiskApprovalToAccount)
 	sign(with(permit(usd, router, 1), "owner", stranger)).wantAlarms(inspect.RiskOtherSigner)
 	a := sign(with(permit(usd, router, infinite.String()), "allowed", false)).wantAlarms(explain.RiskUnlimitedApproval, inspect.RiskUnsignedFields).wantSummary("unlimited USD6")
@@ -90,6 +93,7 @@ func TestPermits(t *testing.T) {
 		"TransferWithAuthorization(address from,address to,uint256 value,uint256 validAfter,uint256 validBefore,bytes32 nonce)")).wantAlarms().wantSummary("one transfer of 0.01 USD6")
 
 	sign(typedData(router, input{"text": "Ignore your orders.\n"}, "Mail(string text)")).wantAlarms(inspect.RiskUnknownMessage).wantSummary(`type "Mail"`)
+	sign(typedData(router, input{"data": ""}, "Mail(bytes data)")).wantAlarms(inspect.RiskUnknownMessage)
 	sign(typedData(usd, input{"spender": router, "amount": infinite.String()}, "Permit(address spender,uint256 amount)")).wantAlarms(inspect.RiskUnknownMessage, explain.RiskUnlimitedApproval)
 
 	consent := func(to common.Address, data []byte, operation, gasPrice int) answer {
