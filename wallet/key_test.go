@@ -81,6 +81,7 @@ func TestAWalletThatIsSetUpWronglyDoesNotStart(t *testing.T) {
 		{chaintool.Config{Home: home, Wallet: "key:" + secret, Policy: rules}, "", "no kind of wallet"},
 		{chaintool.Config{Home: home, Wallet: "keystore:0x" + secret, Policy: rules}, "", "no kind of wallet"},
 		{chaintool.Config{Home: home, Wallet: "keystore:a", Policy: rules}, "", "password is not given"},
+		{chaintool.Config{Home: home, Wallet: "key", Policy: secret}, secret, "not a path"},
 		{chaintool.Config{Home: home, Wallet: "key", Policy: file(t, "PRIVATE_KEY=0x"+secret)}, secret, "line 1"},
 		{chaintool.Config{Home: home, Wallet: "key", Policy: file(t, `recipients = ["0x`+secret+`"]`)}, secret, "recipients number 1"},
 	} {
