@@ -65,7 +65,7 @@ func (a *account) signPermit(ctx context.Context, message *inspect.TypedData, da
 	if err := limit.Check(g.Amount, g.Amount, used.Of(limit.Asset)); err != nil {
 		return nil, nil, err
 	}
-	if err := a.checkLive(ctx, g); err != nil {
+	if err := a.checkLive(ctx, g, message.DomainHash); err != nil {
 		return nil, nil, err
 	}
 	raw, err := a.Signer.SignTypedData(ctx, TypedData{JSON: data, Hash: message.Digest})
@@ -123,7 +123,7 @@ func nonceOf(m *inspect.TypedData) common.Hash {
 }
 
 // checkLive makes sure that the permit can still be used, and that the chain will tell when it is.
-func (a *account) checkLive(ctx context.Context, g *grant) error {
+func (a *account) checkLive(ctx context.Context, g *grant, domain common.Hash) error {
 	counted, err := a.grants()
 	if err != nil {
 		return err
@@ -134,12 +134,16 @@ func (a *account) checkLive(ctx context.Context, g *grant) error {
 	}
 	g.Since = moment{head.Number, head.Time}
 	probe, used := g.usage()
-	answers, err := a.ask(ctx, []fork.Probe{probe}, chain.AtNumber(head.Number))
-	switch answer := answers[probe.Key()]; {
+	separator := fork.Probe{To: g.Keeper, Data: abi.MustPack("DOMAIN_SEPARATOR()")}
+	answers, err := a.ask(ctx, []fork.Probe{probe, separator}, chain.AtNumber(head.Number))
+	switch answer, own := answers[probe.Key()], answers[separator.Key()]; {
 	case err != nil:
 		return err
 	case len(answer) < common.HashLength:
 		return policy.Deny("%s does not tell whether such a permit is used, so it could not be counted", g.Keeper)
+	case len(own) == common.HashLength && common.Hash(own) != domain:
+		return fault.New(fault.InvalidInput, "Read the domain from the contract: eip712Domain(), or name() and version().",
+			"the permit's domain is not that of %s, so it could never be used", g.Keeper)
 	case used(answer):
 		return fault.New(fault.InvalidInput, "Read the current nonce from the contract.", "the permit's nonce is already used")
 	case farAhead(g, counted, answer):

@@ -90,6 +90,8 @@ func TestAPermitCountsUntilUsedOrExpired(t *testing.T) {
 
 	_, err = w.sign(permit("eve", dollars(1), 999), "never usable")
 	wantError(t, err, fault.InvalidInput, "not the next one")
+	_, err = w.sign(strings.Replace(permit("eve", dollars(1), 3), `"version":"1"`, `"version":"2"`, 1), "never usable")
+	wantError(t, err, fault.InvalidInput, "domain is not that of")
 
 	w.Call(t, nil, "evm_mine", deadline+1)
 	w.used("140 USDC")
