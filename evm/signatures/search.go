@@ -1,7 +1,9 @@
 package signatures
 
 import (
+	"maps"
 	"math/bits"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,9 +13,9 @@ import (
 	"github.com/chaintool-go/chaintool/evm/signatures/internal/vocabulary"
 )
 
-// maxHashes bounds the guesses for one contract. Each has one chance in 2^32 of matching a given
-// selector by accident, so it bounds both the time and the rate of wrong names.
-const maxHashes = vocabulary.MaxNames
+// maxHashes bounds the time that one contract's guesses take. Each guess, hashed now or ahead of
+// time, has one chance in 2^32 of matching a given selector by accident.
+const maxHashes = vocabulary.MaxHashes
 
 // A look-alike changes up to maxChanges of the first maxChangeable types that have a twin.
 const maxChanges, maxChangeable = 3, 6
@@ -27,6 +29,7 @@ const hashBlock = 136
 
 // guess is one type list, to be tried with many names for all the entries that it fits.
 type guess struct {
+	kind    abi.Kind
 	names   string // those not yet tried, between spaces
 	types   string
 	cost    int // 1 for the recovered types, and more the less likely a look-alike is
@@ -36,11 +39,11 @@ type guess struct {
 
 // search names entries by hashing known names with their recovered types and look-alikes of those.
 func search(entries abi.ABI) {
-	guesses := guessesFor(entries)
-	if len(guesses) == 0 {
-		return
-	}
 	h := hasher{state: crypto.NewKeccakState(), left: maxHashes}
+	guesses := slices.DeleteFunc(guessesFor(entries), h.lookUp)
+	for _, g := range guesses {
+		maps.DeleteFunc(g.targets, func(_ [4]byte, e *abi.Entry) bool { return e.Name != "" })
+	}
 	// Every guess gets the common names before any gets the rare ones.
 	for depth := 64; h.left > 0 && depth < 1<<20; depth *= 2 {
 		for _, g := range guesses {
@@ -51,6 +54,33 @@ func search(entries abi.ABI) {
 			}
 		}
 	}
+}
+
+// Called gives an entry of [Unnamed] the name that a user knows it by, if that hashes to its selector
+// with the recovered types or with look-alikes of them.
+func Called(unnamed abi.Entry, name string) (abi.Entry, bool) {
+	if len(unnamed.ID) != 4 || len(unnamed.Inputs) > maxParams {
+		return unnamed, false
+	}
+	// With one name there is time to change any of the first types that have a twin, in tuples too.
+	lists, changeable := []string{""}, 10
+	for _, piece := range regexp.MustCompile(`\w+|\W+`).FindAllString(abi.Types(unnamed.Inputs), 4*hashBlock) {
+		other := twin(piece)
+		for i, list := range lists {
+			if lists[i] += piece; other != "" && changeable > 0 {
+				lists = append(lists, list+other)
+			}
+		}
+		if other != "" {
+			changeable--
+		}
+	}
+	h := hasher{state: crypto.NewKeccakState()}
+	targets := map[[4]byte]*abi.Entry{unnamed.Selector(): &unnamed}
+	for _, list := range append(lists, lookAlikes(unnamed.Inputs)...) {
+		h.try(&guess{types: list, targets: targets}, name)
+	}
+	return unnamed, len(targets) == 0
 }
 
 func guessesFor(entries abi.ABI) []*guess {
@@ -70,7 +100,7 @@ func guessesFor(entries abi.ABI) []*guess {
 			key := string(e.Kind) + types
 			g := byTypes[key]
 			if g == nil {
-				g = &guess{names: ranked.Names(e.Kind, len(e.Inputs)), types: types, cost: 1 + 4*n, targets: map[[4]byte]*abi.Entry{}}
+				g = &guess{kind: e.Kind, names: ranked.Names(e.Kind, len(e.Inputs)), types: types, cost: 1 + 4*n, targets: map[[4]byte]*abi.Entry{}}
 				byTypes[key], guesses = g, append(guesses, g)
 			}
 			g.cost = min(g.cost, 1+4*n)
@@ -134,6 +164,25 @@ type hasher struct {
 	text   []byte
 	digest [4]byte
 	left   int
+}
+
+// lookUp settles a guess whose names were hashed ahead of time, and reports whether it is one.
+func (h *hasher) lookUp(g *guess) bool {
+	selectors := hashed.With(g.types)
+	if g.kind != abi.Function || selectors == "" {
+		return false
+	}
+	for selector := range g.targets {
+		if rank := selectors.Rank(selector); rank >= 0 {
+			names := g.names
+			for range rank {
+				_, names, _ = strings.Cut(names, " ")
+			}
+			name, _, _ := strings.Cut(names, " ")
+			h.try(g, name)
+		}
+	}
+	return true
 }
 
 func (h *hasher) try(g *guess, name string) {

@@ -24,6 +24,9 @@ var known table.Table
 //go:embed vocabulary.txt
 var ranked vocabulary.Vocabulary
 
+//go:embed selectors.bin
+var hashed vocabulary.Selectors
+
 // Functions returns the table's functions with this selector, most used first. Outputs is empty
 // also where the sources disagree.
 func Functions(selector [4]byte) []abi.Entry { return known.Find(abi.Function, selector) }

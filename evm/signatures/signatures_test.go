@@ -3,6 +3,7 @@ package signatures
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/chaintool-go/chaintool/evm/abi"
@@ -17,6 +18,21 @@ func TestVocabularyIsThatOfTheTable(t *testing.T) {
 		for arity := range 4 {
 			if names := ranked.Names(kind, arity); names == "" || names != fresh.Names(kind, arity) {
 				t.Errorf("the names of a %s with %d parameters are stale: run go generate", kind, arity)
+			}
+		}
+	}
+	if hashed != fresh.Selectors() {
+		t.Error("the hashed names are stale: run go generate")
+	}
+}
+
+func TestLastNamesAreFoundWithCommonTypes(t *testing.T) {
+	for types, arity := range map[string]int{"": 0, "uint256": 1, "address": 1, "address,bool": 2} {
+		names := strings.Fields(ranked.Names(abi.Function, arity))
+		for _, name := range names[len(names)-3:] {
+			want := abi.MustParse(name + "(" + types + ")")
+			if got := Name(&bytecode.Result{Functions: []bytecode.Function{{Selector: want.Selector(), Inputs: types}}})[0]; got.Name != name {
+				t.Errorf("%s: got %s", want, got)
 			}
 		}
 	}
@@ -132,6 +148,23 @@ func TestSearchTriesLookAlikes(t *testing.T) {
 		got := Name(&bytecode.Result{Functions: []bytecode.Function{{Selector: want.Selector(), Inputs: recovered}}})[0]
 		if len(Functions(want.Selector())) > 0 || got.Canonical() != signature {
 			t.Errorf("%s: got %s", signature, got)
+		}
+	}
+}
+
+func TestCalled(t *testing.T) {
+	for signature, recovered := range map[string]string{
+		"zorbulate()":                             "",
+		"zorbulate(string)":                       "bytes",
+		"zorbulate(int256,bool)":                  "uint256,bool",
+		"zorbulate((bytes32,string[])[],uint256)": "(uint256,bytes[])[],bytes32",
+	} {
+		unnamed := Unnamed(&bytecode.Result{Functions: []bytecode.Function{{Selector: abi.MustParse(signature).Selector(), Inputs: recovered}}})[0]
+		if got, ok := Called(unnamed, "zorbulate"); !ok || got.Canonical() != signature {
+			t.Errorf("%s: got %s", signature, got)
+		}
+		if got, ok := Called(unnamed, "other"); ok || got.Name != "" {
+			t.Errorf("%s: got %s for another name", signature, got)
 		}
 	}
 }

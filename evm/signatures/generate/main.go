@@ -65,9 +65,11 @@ func run() error {
 	if len(encoded) > maxTableBytes {
 		return fmt.Errorf("the table is larger than %d bytes", maxTableBytes)
 	}
+	names := vocabulary.Of(encoded)
 	return errors.Join(
 		os.WriteFile("table.bin", []byte(encoded), 0o644),
-		os.WriteFile("vocabulary.txt", []byte(vocabulary.Of(encoded)), 0o644),
+		os.WriteFile("vocabulary.txt", []byte(names), 0o644),
+		os.WriteFile("selectors.bin", []byte(names.Selectors()), 0o644),
 	)
 }
 

@@ -12,8 +12,8 @@ import (
 	"github.com/chaintool-go/chaintool/evm/signatures/internal/table"
 )
 
-// MaxNames is the most names that a class has.
-const MaxNames = 10_000
+// MaxHashes is the most names that a search hashes, and so the most that most classes need.
+const MaxHashes = 2_500
 
 // Names are ranked apart for entries with no parameter, with one, and with more.
 const arityClasses = 3
@@ -24,6 +24,14 @@ type class struct {
 }
 
 func classOf(kind abi.Kind, arity int) class { return class{kind, min(arity, arityClasses-1)} }
+
+// size is the most names that a class has. Rare names pay where they are in [Selectors] already.
+func (c class) size() int {
+	if c.kind == abi.Function && c.arity < 2 {
+		return 10_000
+	}
+	return MaxHashes
+}
 
 func classes() (all []class) {
 	for _, kind := range []abi.Kind{abi.Function, abi.Error} {
@@ -42,7 +50,7 @@ func Of(known table.Table) Vocabulary {
 	var lines strings.Builder
 	for _, c := range classes() {
 		names := rankNames(known, c)
-		lines.WriteString(strings.Join(names[:min(len(names), MaxNames)], " ") + "\n")
+		lines.WriteString(strings.Join(names[:min(len(names), c.size())], " ") + "\n")
 	}
 	return Vocabulary(lines.String())
 }
