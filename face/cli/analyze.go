@@ -17,6 +17,10 @@ import (
 // maxArtifactBytes bounds a file or a line. An artifact with its syntax tree has several megabytes.
 const maxArtifactBytes = 32 << 20
 
+// smallCodeBytes is the hex of the largest deployable contract, which keeps within the promised peak of
+// memory with no early collection.
+const smallCodeBytes = 50 << 10
+
 func analyzeCommand(env *environment) *cobra.Command {
 	var in recovery.Input
 	var lines bool
@@ -32,18 +36,21 @@ func analyzeCommand(env *environment) *cobra.Command {
   chaintool analyze --jsonl --no-names < contracts.jsonl > results.jsonl`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			footprint.CollectAsUsual()
 			source, name, err := env.codeSource(args, lines)
 			if err != nil {
 				return err
 			}
 			defer source.Close()
 			if lines {
+				footprint.CollectAsUsual()
 				return env.analyzeLines(cmd.Context(), source, !in.NoNames)
 			}
 			code, err := text.Read(source, name, maxArtifactBytes)
 			if err != nil {
 				return err
+			}
+			if len(code) > smallCodeBytes {
+				footprint.CollectAsUsual()
 			}
 			in.Code = string(code)
 			out, err := recovery.Analyze(in)
