@@ -26,7 +26,7 @@ func (b bench) buildCorpus(mainnet, list string) []byte {
 		file := "bench/recovery/corpus/" + list + "-packages.txt"
 		packages, err := os.ReadFile(file)
 		b.check(err)
-		name, extra = fmt.Sprintf("corpus-%s-%.4x.jsonl", list, sha256.Sum256(packages)), []string{"--packages", file}
+		name, extra = fmt.Sprintf("corpus-%s-%.4x.jsonl", list, sha256.Sum256(packages)), []string{"--typechain", "--packages", file}
 	} else if _, err := os.Stat(mainnet); err != nil {
 		fmt.Fprintf(os.Stderr, "%s is absent, so the corpus has only the npm packages\n", mainnet)
 		name, extra = "corpus.jsonl", nil

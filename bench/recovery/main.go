@@ -44,6 +44,7 @@ func main() {
 		var parts parts
 		if *list != "" {
 			b.printAccuracy(tools, part{*list, b.save(*list, corpus), bytes.Count(corpus, []byte("\n"))})
+			b.printPackages(tools[:2], corpus)
 		} else {
 			parts = b.split(corpus)
 			b.printAccuracy(tools, parts.tuning, parts.heldOut)

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -82,6 +84,28 @@ func (b bench) printAccuracy(tools []tool, parts ...part) {
 			cells = append(cells, b.percents(r, row.languages, strings.Fields(row.measures)...))
 		}
 		printRow(cells...)
+	}
+}
+
+// printPackages scores each package apart, since a large one can dominate the total.
+func (b bench) printPackages(tools []tool, corpus []byte) {
+	packages := map[string][]byte{}
+	for line := range bytes.Lines(corpus) {
+		name, _, _ := strings.Cut(b.contract(line).ID, ":")
+		packages[name] = append(packages[name], line...)
+	}
+	fmt.Println()
+	printHeader("Solidity arguments wrong, exact, by package", "least", "median", "most")
+	for _, t := range tools {
+		var shares []float64
+		for _, lines := range packages {
+			if wrong := b.sum(b.score(t, part{path: b.save("package", lines)}), "inputs_exact", "solidity"); wrong.Of > 0 {
+				shares = append(shares, 100*float64(wrong.Count)/float64(wrong.Of))
+			}
+		}
+		slices.Sort(shares)
+		last := len(shares) - 1
+		fmt.Printf("| %s | %.2f%% | %.2f%% | %.2f%% |\n", t.name, shares[0], (shares[last/2]+shares[(last+1)/2])/2, shares[last])
 	}
 }
 

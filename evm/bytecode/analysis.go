@@ -93,6 +93,8 @@ type routine struct {
 	walk group
 	// loader is the instruction that last loaded an argument, and loadedTo the end of that word.
 	loader, loadedTo int
+	// headAt is the instruction that checks the size of the arguments.
+	headAt int
 }
 
 // untouched reports whether the function has yet to do anything but decode.
@@ -165,6 +167,7 @@ func (m *machine) analyze(complete bool) *Result {
 			m.exploreEncoder(e.start)
 		}
 	}
+	m.matchStructs(routines)
 	m.propagate()
 	if m.choices = m.choices[:0]; !m.vyper {
 		m.gatherChoices(routines)

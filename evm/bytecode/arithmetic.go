@@ -30,6 +30,10 @@ func (m *machine) binary(op byte, a, b *value) *value {
 	} else {
 		m.combine(v)
 	}
+	if op == opSlt && !m.vyper { // Vyper also compares so to convert a number
+		a.is |= signedResult
+		b.is |= signedResult
+	}
 	if op != opAdd && op != opSub {
 		m.markLength(v)
 	}

@@ -92,7 +92,8 @@ func (m *machine) follow(j *junction, way int) bool {
 	sides, other, root := &m.visit().sides, 1-way, j.root
 	// Old Vyper saves variables and checks arrays in short loops, which must run to their end.
 	short := m.turning == m.pc && m.checks-m.turnedAt <= 2
-	patient := m.vyper && (m.checks < maxChecks/8 || short && m.checks < maxChecks)
+	endless := root.op == opXor && root.a.sum > root.b.sum // entered against its condition, with the counter past its bound
+	patient := m.vyper && !endless && (m.checks < maxChecks/8 || short && m.checks < maxChecks)
 	m.turning, m.turnedAt = m.pc, m.checks
 	if m.checks++; sides[way].turns >= maxTurns && !patient {
 		m.pc, m.checks = j.to[other], 0

@@ -32,6 +32,8 @@ type slot struct {
 	// limit is the maximum that the word was first checked against, and copied is the size of a
 	// constant copy from this offset.
 	limit, copied int
+	// repeats is the number of turns of the decoder's loop that began by loading the word.
+	repeats int
 	// bulk is set when the word was copied to memory with others, and so passed no validator.
 	bulk bool
 	// checked is the type that a decoder validated, and early the one that it cleaned the word to
@@ -123,7 +125,11 @@ func (m *machine) calldataload(address *value, skip int, copied bool) *value {
 		return m.unknown(opCalldataload)
 	}
 	s.decoded = s.decoded || base == m.fn.root && m.fn.untouched() && index == nil && !copied && !base.within(at)
-	m.fn.loads = m.fn.loads || m.inDecoder()
+	if m.inDecoder() {
+		if m.fn.loads = true; m.loop.turn == 1 {
+			s.repeats = int(m.loop.of)
+		}
+	}
 	s.bulk = s.bulk || copied
 	if s.site == 0 && !copied {
 		s.site = uint32(m.pc)

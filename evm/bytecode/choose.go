@@ -8,7 +8,7 @@ type choice struct {
 	*typ
 	// shown is the type that the code shows for a word. A byte string has hints only.
 	shown word
-	clues clues
+	clues
 	// function and leaf say which argument it is; twin is the same for those whose decoders would be
 	// the same code.
 	function, leaf int
@@ -18,7 +18,7 @@ type choice struct {
 // leaning says whether the code points to the usual type or to the rare one.
 func (c *choice) leaning() (usual, rare bool) {
 	if c.form == byteString {
-		return c.clues&isPayload != 0, c.clues&(isDoubled|isTextKey) != 0
+		return c.own&payload != 0 || c.held&(numeric|bounded) != 0, c.own&(doubled|textual) != 0
 	}
 	return c.shown.kind == unsigned, c.shown.kind == fixedBytes
 }
@@ -35,36 +35,26 @@ func (c *choice) site() uint32 {
 func (m *machine) gatherChoices(routines []routine) {
 	for i := range routines {
 		first, leaf, layout := len(m.choices), 0, uint64(0)
-		var walk func(types []typ, outer clues, isElement bool)
-		walk = func(types []typ, outer clues, isElement bool) {
-			open, text := 0, 0
-			for _, t := range types {
-				open += int(truth(t.undecided()))
-				text += int(truth(t.form == byteString && m.isText(t)))
-			}
-			for j := range types {
-				t, c := &types[j], outer
-				if !isElement {
-					c |= m.placeClues(types, j) | amongOpen.when(open > 2) | besideText.when(text > int(truth(t.form == byteString && m.isText(*t))))
-				}
-				layout = mix(layout, uint64(t.form)<<16|uint64(t.word.kind)<<8|uint64(t.word.bytes))
-				switch t.form {
-				case tuple:
-					walk(t.parts, functionClues(&routines[i])|inTuple, false)
-				case fixedArray, dynamicArray:
-					walk(t.parts, c|inArray, true)
-				default:
-					var shown word
-					if t.form == oneWord && !t.undecided() {
-						shown = m.settle(*t)
-					}
-					if leaf++; !t.word.known() && (!shown.known() || shown.bytes == 32) && len(m.choices) < maxChoices {
-						m.choices = append(m.choices, choice{typ: t, shown: shown, clues: c | useClues(t.from), function: i, leaf: leaf - 1})
-					}
-				}
+		var walk func(t *typ, c clues)
+		walkList := func(types []typ, s setting) {
+			for j, c := range m.placeClues(types, s|routines[i].setting()) {
+				walk(&types[j], c)
 			}
 		}
-		walk(routines[i].inputs, functionClues(&routines[i]), false)
+		walk = func(t *typ, c clues) {
+			layout = mix(layout, uint64(t.form)<<16|uint64(t.word.kind)<<8|uint64(t.word.bytes))
+			switch t.form {
+			case tuple:
+				walkList(t.parts, inTuple)
+			case fixedArray, dynamicArray:
+				c.setting |= inArray
+				walk(&t.parts[0], c)
+			default:
+				m.addChoice(choice{typ: t, clues: c, function: i, leaf: leaf})
+				leaf++
+			}
+		}
+		walkList(routines[i].inputs, 0)
 		for j := first; j < len(m.choices); j++ {
 			if c := &m.choices[j]; c.form == oneWord && !m.unoptimised {
 				c.twin = mix(layout, uint64(c.leaf))
@@ -74,6 +64,22 @@ func (m *machine) gatherChoices(routines []routine) {
 		}
 	}
 	m.compareChoices()
+	m.orderChoices(routines)
+}
+
+// addChoice lists an argument, unless it is a narrow word.
+func (m *machine) addChoice(c choice) {
+	if c.form == oneWord && !c.undecided() {
+		c.shown = m.settle(*c.typ)
+	}
+	if c.word.known() || c.shown.known() && c.shown.bytes < 32 || len(m.choices) == maxChoices {
+		return
+	}
+	c.setting |= seemsNumber.when(c.shown.kind == unsigned || c.shown.kind == signed) | seemsHash.when(c.shown.kind == fixedBytes)
+	if v := c.from; v != nil {
+		c.own, c.linked, c.held = v.uses, v.linked, v.family().held
+	}
+	m.choices = append(m.choices, c)
 }
 
 // tally counts the arguments that lean each way.
@@ -86,7 +92,8 @@ func (t tally) plus(usual, rare bool) tally {
 // compareChoices adds the clues that come from the rest of the contract.
 func (m *machine) compareChoices() {
 	var words tally
-	sites, twins, sizes := map[uint64]tally{}, map[uint64]tally{}, map[*variable]int{}
+	sites, twins := map[uint64]tally{}, map[uint64]tally{}
+	sizes, around := map[*variable]int{}, map[*variable]uint64{}
 	for i := range m.choices {
 		c := &m.choices[i]
 		usual, rare := c.leaning()
@@ -96,9 +103,11 @@ func (m *machine) compareChoices() {
 		if site := uint64(c.site()); site != 0 {
 			sites[site], twins[c.twin] = sites[site].plus(usual, rare), twins[c.twin].plus(usual, rare)
 			sizes[c.from.family()]++
+			around[c.from.family()] |= c.around
 		}
 	}
-	contract := noHashArguments.when(words.rare == 0) | manyHashArguments.when(4*words.rare > words.usual) | coderV2.when(m.validates)
+	contract := noHashArguments.when(words.rare == 0) | manyHashArguments.when(4*words.rare > words.usual) |
+		coderV2.when(m.validates) | notOptimised.when(m.unoptimised)
 	for i := range m.variables.used {
 		if v := m.variables.at(i); v.uses&key != 0 {
 			contract |= hashKeys.when(v.word == word{fixedBytes, 32}) | numberKeys.when(v.word == word{unsigned, 32})
@@ -106,62 +115,62 @@ func (m *machine) compareChoices() {
 	}
 	for i := range m.choices {
 		c := &m.choices[i]
-		if c.clues |= contract; c.site() == 0 {
+		if c.setting |= contract; c.site() == 0 {
 			continue
 		}
+		c.kinAround = around[c.from.family()]
 		own, here, alike := tally{}.plus(c.leaning()), sites[uint64(c.site())], twins[c.twin]
-		c.clues |= isWidespread.when(sizes[c.from.family()] >= 5) |
+		c.setting |= isLinked.when(sizes[c.from.family()] > 1) | isWidespread.when(sizes[c.from.family()] >= 5) |
 			sharedWithUsual.when(here.usual > own.usual) | sharedWithRare.when(here.rare > own.rare) |
 			apartFromUsual.when(m.validates && here.usual == 0 && alike.usual > 0) | apartFromRare.when(m.validates && here.rare == 0 && alike.rare > 0)
 	}
 }
 
-// choose settles the look-alike arguments. Those that must have one type are weighed together: the
-// ones that exchange words and, in unoptimised code, the ones that share a decoder.
+// kin names the arguments that must have one type: the ones that exchange words and, in unoptimised
+// code, the ones that share a decoder.
+type kin struct {
+	family *variable
+	site   uint32
+	alone  *choice
+	form   form
+}
+
+func (m *machine) kinOf(c *choice) kin {
+	switch {
+	case c.site() != 0 && m.unoptimised:
+		return kin{site: c.site()}
+	case c.from != nil:
+		return kin{family: c.from.family(), form: c.form}
+	}
+	return kin{alone: c}
+}
+
+// choose settles the look-alike arguments, weighing kin together.
 func (m *machine) choose() {
-	// certain is the weight of a type that the code shows.
-	const certain = 6
-	type kin struct {
-		family *variable
-		site   uint32
-		alone  *choice
-	}
-	kinOf := func(c *choice) kin {
-		switch {
-		case c.site() != 0 && m.unoptimised:
-			return kin{site: c.site()}
-		case c.from != nil && c.form == oneWord && !c.shown.known():
-			return kin{family: c.from.family()}
-		}
-		return kin{alone: c}
-	}
-	odds, signs := map[kin]float64{}, map[kin]int{}
+	odds, signs := map[kin]int{}, map[kin]int{}
 	for i := range m.choices {
 		c := &m.choices[i]
-		switch k := kinOf(c); {
-		case c.form == byteString:
-			odds[k] += weigh(textTrees, c.clues)
-		case c.shown.kind == fixedBytes:
-			odds[k] += certain
-		case c.shown.known():
-			odds[k] -= certain
-			signs[k] += 2*int(truth(c.shown.kind == signed)) - 1
-		default:
-			odds[k] += weigh(wordTrees, c.clues)
+		k, trees := m.kinOf(c), wordTrees
+		if c.form == byteString {
+			trees = textTrees
 		}
+		own := weigh(trees, c.bits())
+		if c.form == byteString && c.linked&fixedSlot != 0 {
+			own = max(own, 1) // a state variable of its own nearly always holds a name or a URI
+		}
+		odds[k] += own
+		signs[k] += int(truth(c.shown.kind == signed)) - int(truth(c.shown.kind == unsigned))
 	}
 	for i := range m.choices {
 		c := &m.choices[i]
-		switch k := kinOf(c); {
+		switch k := m.kinOf(c); {
 		case c.form == byteString && c.from != nil:
-			if c.from.uses &^= doubled | textual; odds[k] > 0 {
-				c.from.uses |= textual
-			}
+			c.from.uses = c.from.uses&^(doubled|textual) | textual.when(odds[k] > 0)
 		case c.form == byteString:
+		case signs[k] > 0 && k.site != 0, c.shown.kind == signed && k.site == 0:
+			c.word = word{signed, 32}
 		case odds[k] > 0:
 			c.word = word{fixedBytes, 32}
-		case signs[k] > 0:
-			c.word = word{signed, 32}
 		default:
 			c.word = word{unsigned, 32}
 		}

@@ -1,6 +1,7 @@
 package bytecode_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/chaintool-go/chaintool/evm/abi"
@@ -40,5 +41,63 @@ func TestHabitsSettleUnusedWords(t *testing.T) {
 		function relay(T token, address owner, uint256 amount, uint256 deadline, uint8 v, bytes32 r, bytes32 s) external {
 			token.permit(owner, address(this), amount, deadline, v, r, s);
 		}
+	}`, nil)
+}
+
+func TestStructsAreCompletedByOtherFunctions(t *testing.T) {
+	compareCompiled(t, `contract C {
+		struct Order { address maker; bytes data; uint64 expiry; bool open; }
+		mapping(address => uint64) expiry; bool open;
+		function whole(Order calldata o) external { expiry[o.maker] = o.expiry; open = o.open; (open,) = o.maker.call(o.data); }
+		function part(Order calldata o) external { delete expiry[o.maker]; }
+	}`, nil)
+}
+
+func TestDynamicStructStaysDynamicIfItsTailIsUnread(t *testing.T) {
+	compareCompiled(t, `contract C {
+		struct Call { address to; bytes data; }
+		address last;
+		function note(Call calldata c) external { last = c.to; }
+	}`, nil)
+}
+
+func TestWordsThatAreHashedAlikeHaveOneType(t *testing.T) {
+	compareCompiled(t, `contract C {
+		mapping(bytes32 => bool) seen;
+		function id(int256 delta, address who) private pure returns (bytes32) { return keccak256(abi.encode(delta, who)); }
+		function mark(int256 delta) external { require(delta < 0); seen[id(delta, msg.sender)] = true; }
+		function clear(int256 delta, address who) external { seen[id(delta, who)] = false; }
+	}`, nil)
+}
+
+// These follow the code of compilers that the tests cannot run.
+func TestOldCompilersArguments(t *testing.T) {
+	const mask = "0xffffffffffffffffffffffffffffffffffffffff AND "
+	for name, c := range map[string]struct{ source, want string }{
+		"solc 0.3 stores an address as it comes": {want: "address", source: "0x60 0x40 MSTORE 0xe0 0x02 EXP 0x00 CALLDATALOAD DIV " +
+			"0x11111111 DUP2 EQ @set JUMPI 0x22222222 DUP2 EQ @get JUMPI STOP " +
+			"set: 0x04 CALLDATALOAD 0x00 SSTORE STOP get: 0x00 SLOAD " + mask + "0x60 MSTORE 0x20 0x60 RETURN"},
+		"solc 0.7 loops over a fixed array of dynamic elements": {want: "bytes[3]", source: "0x80 0x40 MSTORE " + loadSelector +
+			"0x11111111 EQ @f JUMPI fail: PUSH0 PUSH0 REVERT end: STOP body: JUMP " +
+			"f: @end @body 0x20 0x04 CALLDATASIZE SUB SLT @fail JUMPI 0x04 CALLDATALOAD 0x04 ADD PUSH0 " +
+			"loop: 0x03 DUP2 LT ISZERO @done JUMPI DUP2 DUP2 0x20 MUL ADD CALLDATALOAD DUP3 ADD " +
+			"DUP1 CALLDATALOAD SWAP1 0x20 ADD 0x80 CALLDATACOPY 0x01 ADD @loop JUMP done: POP POP JUMP"},
+		"Vyper 0.3.1 refuses ether before all else, and checks an array in a loop": {want: "address[20]", source: "" +
+			"CALLVALUE ISZERO @free JUMPI 0x00 DUP1 REVERT free: 0x04 CALLDATASIZE LT ISZERO @long JUMPI @fail JUMP " +
+			"long: 0x00 CALLDATALOAD 0x1c MSTORE 0x11111111 0x00 MLOAD EQ ISZERO @fail JUMPI 0x00 0x0120 MSTORE " +
+			"loop: 0x0120 MLOAD 0x04 ADD CALLDATALOAD 0xa0 SHR @fail JUMPI 0x20 0x0120 MLOAD ADD 0x0120 MSTORE " +
+			"0x0280 0x0120 MLOAD LT ISZERO @done JUMPI @loop JUMP done: STOP fail: 0x00 DUP1 REVERT"},
+	} {
+		got := must(bytecode.Analyze(assemble(c.source))).Functions[0].Inputs
+		if strings.Replace(got, "string", "bytes", 1) != c.want {
+			t.Errorf("%s: got %s", name, got)
+		}
+	}
+}
+
+func TestSignedSumsAreSigned(t *testing.T) {
+	compareCompiled(t, `contract C {
+		function add(int256 a, int256 b) external pure returns (int256) { return a + b; }
+		function sub(int256 a, int256 b) external pure returns (int256) { return a - b; }
 	}`, nil)
 }

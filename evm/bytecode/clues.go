@@ -1,56 +1,39 @@
 package bytecode
 
+import "iter"
+
 // clues are the circumstances of an argument whose type compiles like another's: a word that may be
 // uint256 or bytes32, or a byte string that may be bytes or string. None of them proves a type.
-type clues uint64
+type clues struct {
+	// own are the argument's uses, and linked adds those of all that it exchanges words with. held are
+	// the uses of what it holds: the content of a byte string, or the value of a mapping's key.
+	own, linked, held uses
+	// around holds four sets of sorts: those of the two arguments before it, of the next, and of all
+	// the others in its list. kinAround adds those of the arguments that it exchanges words with.
+	around, kinAround uint64
+	setting           setting
+}
+
+// bits numbers the clues for the trees.
+func (c clues) bits() bitset {
+	return bitset{uint64(c.own), uint64(c.linked), uint64(c.held), c.around, c.kinAround, uint64(c.setting)}
+}
+
+type setting uint64
 
 const (
-	// What happens to the argument, or to any variable that it exchanges words with.
-	isOrdered clues = 1 << iota
-	isKey
-	isInnerKey
-	isEquated
-	isTested
-	isStored
-	isHashed
-	isPassed
-	isEmitted
-	isTopic
-	isMasked
-	leadsData
-	followsAddress
-	isDoubled
-	isTextKey
-	isPayload
-	isWidespread // it reaches five arguments or more
-
-	// What happens to the argument itself.
-	selfKey
-	selfHashed
-	selfPassed
-	selfStored
-	selfUnused
-
 	// Its place.
-	comesFirst
-	comesLast
-	inTuple
+	inTuple setting = 1 << iota
 	inArray
 	amongOpen // two more of its list are as undecided as it is
-	besideText
-	afterV // one or two places after a uint8
-	afterAddress
-	afterSized // uint32 or uint64
-	afterBytes
-	afterNumber
-	afterHash
-	afterOpen
-	beforeAddress
-	beforeSized
-	beforeBytes
-	beforeNumber
-	beforeHash
-	beforeOpen
+	inLongList
+	isAlone
+
+	// What the nearest evidence says.
+	seemsNumber
+	seemsHash
+	isLinked     // it reaches another argument
+	isWidespread // it reaches five arguments or more
 
 	// Its function.
 	inPayable
@@ -58,6 +41,10 @@ const (
 	inRestricted
 	inCaller
 	inReturner
+	inEmitter
+	inPure
+	inCreator
+	inSender
 
 	// Its contract.
 	noHashArguments
@@ -65,6 +52,7 @@ const (
 	hashKeys
 	numberKeys
 	coderV2
+	notOptimised
 
 	// Its decoder. solc writes one for each type, and the optimiser merges only some of them. The
 	// usual type is uint256 or bytes, and the rare one bytes32 or string.
@@ -72,74 +60,97 @@ const (
 	sharedWithRare
 	apartFromUsual
 	apartFromRare
+	sortsUsual // by the place of the decoder among the others
+	sortsRare
+	sharesDecoder
 )
 
-func (c clues) when(holds bool) clues {
-	if holds {
-		return c
-	}
-	return 0
+func (s setting) when(holds bool) setting { return s * setting(truth(holds)) }
+
+func (r *routine) setting() setting {
+	return inPayable.when(!r.refusesEther) | inWriter.when(r.effects&writes != 0) | inRestricted.when(r.callers != 0 && !r.open) |
+		inCaller.when(r.effects&(calls|callsStatic) != 0) | inReturner.when(len(r.outputs) > 0) | inEmitter.when(r.effects&logs != 0) |
+		inPure.when(r.effects == 0) | inCreator.when(r.effects&creates != 0) | inSender.when(r.effects&sendsEther != 0)
 }
 
-func useClues(v *variable) (c clues) {
-	if v == nil {
-		return selfUnused
+// sorts is a set of the kinds of type that the trees tell apart.
+type sorts uint16
+
+const (
+	nothing sorts = 1 << iota // beyond the end of a list
+	anOpenWord
+	aNumber
+	aHash
+	anAddress
+	aFlag
+	aUint8
+	aUint16
+	aUint32
+	aUint64
+	aNarrowNumber
+	aSignedNumber
+	aShortHash
+	someData
+	someText
+	aTuple
+)
+
+// placeClues gives each type of a list the clues of its place.
+func (m *machine) placeClues(types []typ, s setting) iter.Seq2[int, clues] {
+	var once, twice sorts
+	open := 0
+	for i := range types {
+		sort := m.sortAt(types, i)
+		once, twice, open = once|sort, twice|once&sort, open+int(truth(sort == anOpenWord))
 	}
-	for _, pair := range [...]struct {
-		use          uses
-		linked, self clues
-	}{
-		{ordered, isOrdered, 0}, {key, isKey, selfKey}, {innerKey, isInnerKey, 0}, {equated, isEquated, 0},
-		{tested, isTested, 0}, {stored, isStored, selfStored}, {hashed, isHashed, selfHashed}, {passed, isPassed, selfPassed},
-		{emitted, isEmitted, 0}, {topic, isTopic, 0}, {masked, isMasked, 0}, {leading, leadsData, 0},
-		{trailing, followsAddress, 0}, {doubled, isDoubled, 0}, {textual, isTextKey, 0}, {payload, isPayload, 0},
-	} {
-		c |= pair.linked.when(v.linked&pair.use != 0) | pair.self.when(v.uses&pair.use != 0)
+	s |= amongOpen.when(open > 2) | inLongList.when(len(types) > 4) | isAlone.when(len(types) == 1)
+	return func(yield func(int, clues) bool) {
+		for i := range types {
+			c, others := clues{setting: s}, once&^m.sortAt(types, i)|twice
+			for _, set := range [4]sorts{m.sortAt(types, i-2), m.sortAt(types, i-1), m.sortAt(types, i+1), others} {
+				c.around = c.around<<16 | uint64(set)
+			}
+			if !yield(i, c) {
+				return
+			}
+		}
 	}
-	return c | selfUnused.when(v.uses == 0)
 }
 
-func functionClues(fn *routine) clues {
-	return inPayable.when(!fn.refusesEther) | inWriter.when(fn.effects&writes != 0) | inRestricted.when(fn.callers != 0 && !fn.open) |
-		inCaller.when(fn.effects&(calls|callsStatic) != 0) | inReturner.when(len(fn.outputs) > 0)
-}
-
-// placeClues describes the neighbours of the i-th type of a list.
-func (m *machine) placeClues(types []typ, i int) clues {
-	c := comesFirst.when(i == 0) | comesLast.when(i == len(types)-1)
-	if i > 0 {
-		c |= m.neighbour(types[i-1])
+// sortAt is the sort of the i-th type of a list, or of its elements.
+func (m *machine) sortAt(types []typ, i int) sorts {
+	if i < 0 || i >= len(types) {
+		return nothing
 	}
-	if i+1 < len(types) {
-		c |= m.neighbour(types[i+1]) * (beforeAddress / afterAddress)
-	}
-	for _, t := range types[max(0, i-2):i] {
-		c |= afterV.when(t.word == word{unsigned, 1})
-	}
-	return c
-}
-
-// neighbour is the clue that a type gives to the one after it.
-func (m *machine) neighbour(t typ) clues {
-	switch {
+	switch t := types[i]; {
+	case t.form == tuple:
+		return aTuple
+	case t.parts != nil:
+		return m.sortAt(t.parts, 0)
+	case t.form == byteString && m.isText(t):
+		return someText
 	case t.form == byteString:
-		return afterBytes
-	case t.form != oneWord:
-		return 0
+		return someData
 	case t.undecided():
-		return afterOpen
+		return anOpenWord
 	}
-	switch m.settle(t) {
-	case word{address, 20}:
-		return afterAddress
-	case word{unsigned, 4}, word{unsigned, 8}:
-		return afterSized
-	case word{unsigned, 32}:
-		return afterNumber
-	case word{fixedBytes, 32}:
-		return afterHash
+	switch w := m.settle(types[i]); {
+	case w.kind == address:
+		return anAddress
+	case w.kind == boolean:
+		return aFlag
+	case w.kind == signed:
+		return aSignedNumber
+	case w == word{fixedBytes, 32}:
+		return aHash
+	case w.kind == fixedBytes:
+		return aShortHash
+	case w.bytes == 1, w.bytes == 2, w.bytes == 4, w.bytes == 8:
+		return aUint8 * sorts(w.bytes)
+	case w.bytes%32 != 0:
+		return aNarrowNumber
 	}
-	return 0
+	return aNumber
 }
 
 // undecided reports whether t is a word whose type nothing in the contract shows.

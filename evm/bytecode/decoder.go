@@ -30,6 +30,7 @@ func (m *machine) sizeChecked(v *value, holds bool) {
 	if deepest == nil {
 		decoding := m.fn.untouched() && m.fn.forks == 0
 		if decoding && root.end == 0 && len(root.children) == 0 && end%32 == 4 {
+			m.fn.headAt = m.pc
 			if root.end = end; v.op == opSlt && !m.viaIR && !m.vyper {
 				m.noteDecoder()
 			}
@@ -114,7 +115,7 @@ func (m *machine) arrayStart(base *slot, need *value, end int) int {
 // cleaned notes that a word of calldata was forced into a type.
 func (m *machine) cleaned(v *value, w word) {
 	s := v.from.slot
-	if v.epoch == m.epoch && !s.early.known() && !m.vyper && s.uses&^(masked|tested) == 0 && s.decoded {
+	if v.epoch == m.epoch && !s.early.known() && !m.vyper && s.uses&^cleaning == 0 && s.decoded {
 		s.early = w
 	}
 	if !s.late.known() && s.uses&(numeric|stored) == 0 {
@@ -192,7 +193,7 @@ func (m *machine) limited(v, bound *value, slack uint64, otherwise place) word {
 		s.limit = int(bound.sum+slack) - 1
 	}
 	switch {
-	case m.vyper && slack == 0 && (bound.equals(2) && s.uses&^(compared|tested) == 0 && m.fn.untouched() || m.powerOfTwo(bound) == 160):
+	case m.vyper && slack == 0 && (bound.equals(2) && s.uses&^(compared|tested|bounded|buffered|packed) == 0 && m.fn.untouched() || m.powerOfTwo(bound) == 160):
 		return lowBits(m.powerOfTwo(bound))
 	case !m.vyper && bound.below(256) && otherwise&bare != 0 && m.returned <= v.epoch && v.epoch+2 >= m.epoch && s.uses&key == 0 && (m.fn.untouched() || !s.decoded):
 		return word{unsigned, 1} // an enum

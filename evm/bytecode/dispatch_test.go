@@ -79,6 +79,8 @@ func TestDispatchers(t *testing.T) {
 			"DUP1 0x01 AND 0x01 SHL @table ADD 0x02 SWAP1 0x1e CODECOPY PUSH0 MLOAD JUMP " +
 			"one: 0x11111111 DUP2 XOR @fail JUMPI @get JUMP two: 0x22222200 DUP2 XOR @fail JUMPI @set JUMP" + bodies +
 			"table. #@two #@one"},
+		"Venom, in a row": {compiler: "vyper", source: "0x04 CALLDATASIZE LT @fail JUMPI " + loadSelector +
+			"DUP1 0x11111111 XOR @two JUMPI @get JUMP two: 0x22222200 XOR @fail JUMPI @set JUMP" + bodies},
 		// A bucket is a multiplier, a place and a size; a row is a selector, a place, and the least
 		// size of calldata with 1 added if the function refuses ether.
 		"Vyper's dense table": {compiler: "vyper", source: loadSelector +

@@ -80,6 +80,11 @@ func (m *machine) returns(start, size *value) {
 			m.plainReturn(start.sum, size.sum, types)
 		}
 	}
+	for _, t := range types {
+		if t.from != nil {
+			t.from.uses |= returned
+		}
+	}
 	fn.outputs = merge(fn.outputs, types)
 }
 
@@ -153,6 +158,7 @@ func (m *machine) reverts(start, size *value) {
 			m.fuel -= 32
 		}
 		m.reread(s, start.sum+4, start.sum+size.sum)
+		m.passWords(start.sum+4, size, mix(uint64(selector), opRevert), raised)
 		if len(m.fn.raises) < maxListed && !slices.Contains(m.fn.raises, selector) && m.roomForType() {
 			m.fn.raises = append(m.fn.raises, selector)
 		}
@@ -219,24 +225,6 @@ func (m *machine) log(topics int) {
 	m.passWords(start.sum, size, first.sum, emitted)
 	if len(m.fn.emits) < maxListed && !slices.Contains(m.fn.emits, id) && m.roomForType() {
 		m.fn.emits = append(m.fn.emits, id)
-	}
-}
-
-// passWords links the first words of encoded data to the parameters of an event or a callee.
-func (m *machine) passWords(start uint64, size *value, receiver uint64, how uses) {
-	m.usedTerms(size, how)
-	place := leading
-	for at := 0; at+32 <= min(offset(size.sum), 32*maxHashed); at += 32 {
-		v, _ := m.read(start + uint64(at))
-		if v == nil {
-			return
-		}
-		if v.from != nil || !v.has(small) {
-			m.flow(v, m.shared(mix(receiver, uint64(at+8))), how|place)
-		}
-		if place = 0; m.evident(v).kind == address || v.has(raw) && v.from.slot.checked.kind == address {
-			place = trailing
-		}
 	}
 }
 

@@ -2,6 +2,7 @@ package bytecode
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -10,7 +11,7 @@ import (
 	"math/bits"
 	"math/rand/v2"
 	"os"
-	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -19,12 +20,19 @@ import (
 
 var fitCorpus = flag.String("fit", "", "fit the trees to these corpus `files`, between commas")
 
-// A split is the best by cluesTried clues, and leaves minSources protocols or more on each side.
-const treeCount, cluesTried, minSources = 120, 9, 6
+const (
+	treeCount, learningRate = 300, 0.06
+	// minSources is the fewest protocols on each side of a branch.
+	minSources = 6
+	// shrinkage draws a leaf with few samples towards zero.
+	shrinkage = 5
+	// Each tree sees sourceShare of the protocols, and each branch clueShare of the clues.
+	sourceShare, clueShare = 0.7, 0.3
+)
 
 // sample is an argument with its true type.
 type sample struct {
-	clues  clues
+	clues  bitset
 	rare   bool
 	source uint32
 	// weight is lower for a function that its protocol has many copies of.
@@ -54,7 +62,7 @@ func readSamples(t *testing.T) (words, texts []sample) {
 		}
 		file = append(file, lines...)
 	}
-	leaves, copies := regexp.MustCompile(`[a-z]\w*`), map[string]float64{}
+	copies := map[string]float64{}
 	for line := range bytes.Lines(file) {
 		var contract struct {
 			ID, Code string
@@ -68,15 +76,15 @@ func readSamples(t *testing.T) (words, texts []sample) {
 		if err != nil || abiErr != nil {
 			continue
 		}
-		protocol, _, _ := strings.Cut(contract.ID, ":")
+		protocol := contract.ID[:1+strings.IndexAny(contract.ID[1:], "@/:")] // its scope, if it has one
 		source := crc32.ChecksumIEEE([]byte(protocol))
 		if protocol == "mainnet" { // of many authors, so it counts as several sources
-			source = crc32.ChecksumIEEE([]byte(contract.ID)) % 4
+			source = crc32.ChecksumIEEE([]byte(contract.ID)) % 5
 		}
 		types := map[[4]byte][]string{}
 		for _, e := range truth {
 			if e.Kind == abi.Function {
-				types[e.Selector()] = leaves.FindAllString(abi.Types(e.Inputs), -1)
+				types[e.Selector()] = leaves(abi.Types(e.Inputs))
 			}
 		}
 		withMachine(code, func(m *machine, complete bool) {
@@ -84,10 +92,10 @@ func readSamples(t *testing.T) (words, texts []sample) {
 			for _, c := range m.choices {
 				f := result.Functions[c.function]
 				want := types[f.Selector]
-				if c.shown.known() || len(want) != len(leaves.FindAllString(f.Inputs, -1)) {
+				if len(want) != len(leaves(f.Inputs)) {
 					continue
 				}
-				s := sample{clues: c.clues, source: source, name: fmt.Sprint(protocol, f.Selector)}
+				s := sample{clues: c.bits(), source: source, name: fmt.Sprint(protocol, f.Selector, c.leaf)}
 				copies[s.name]++
 				switch name := want[c.leaf]; {
 				case c.form == oneWord && (name == "uint256" || name == "bytes32"):
@@ -108,71 +116,118 @@ func readSamples(t *testing.T) (words, texts []sample) {
 	return words, texts
 }
 
-func node(tag byte, number int) string { return string([]byte{tag, byte(number >> 8), byte(number)}) }
-
-// fit grows a random forest. Each tree sees a draw of the protocols, and of their arguments.
-func fit(samples []sample) (trees string) {
-	random := rand.New(rand.NewPCG(1, 2))
-	for range treeCount {
-		var drawn []sample
-		shares := map[uint32]float64{}
-		for _, s := range samples {
-			if shares[s.source] == 0 {
-				shares[s.source] = random.ExpFloat64()
-			}
-			if s.weight *= shares[s.source]; random.IntN(4) > 0 {
-				drawn = append(drawn, s)
-			}
-		}
-		tree := grow(drawn, random)
-		trees += node(rootTag, len(tree)/nodeSize) + tree
-	}
-	return trees
-}
-
-// pile sums up samples.
-type pile struct {
+// row is the samples of one source that have the same clues.
+type row struct {
+	clues        bitset
+	source       uint64
 	weight, rare float64
-	sources      uint64
+	// odds is what the trees so far say, and pile how that should change.
+	odds float64
+	pile pile
 }
 
-func (p *pile) add(s sample) {
-	p.weight, p.rare, p.sources = p.weight+s.weight, p.rare+s.weight*float64(truth(s.rare)), p.sources|1<<(s.source%64)
+// pile sums up the slope and the curve of the log loss.
+type pile struct{ slope, curve float64 }
+
+func (p pile) step() float64 { return p.slope / (p.curve + shrinkage) }
+
+// fit grows trees that each correct those before. Each sees a draw of the protocols, and of the clues.
+func fit(samples []sample) string {
+	var rows []*row
+	index, sources := map[row]*row{}, map[uint32]uint64{}
+	for _, s := range samples {
+		if sources[s.source] == 0 {
+			sources[s.source] = 1 << (len(sources) % 64)
+		}
+		key := row{clues: s.clues, source: sources[s.source]}
+		if index[key] == nil {
+			index[key] = &row{clues: key.clues, source: key.source}
+			rows = append(rows, index[key])
+		}
+		index[key].weight += s.weight
+		index[key].rare += s.weight * float64(truth(s.rare))
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	draw := func(share float64) (set uint64) {
+		for range 64 {
+			set = set<<1 | truth(random.Float64() < share)
+		}
+		return set
+	}
+	var trees []byte
+	for range treeCount {
+		var drawn []*row
+		seen := draw(sourceShare)
+		for _, r := range rows {
+			if r.source&seen != 0 {
+				p := 1 / (1 + math.Exp(-r.odds))
+				r.pile, drawn = pile{r.rare - p*r.weight, p * (1 - p) * r.weight}, append(drawn, r)
+			}
+		}
+		var nodes [treeNodes]int16
+		grow(&nodes, 1, drawn, func() (tried bitset) {
+			for i := range tried {
+				tried[i] = draw(clueShare)
+			}
+			return tried
+		})
+		tree, _ := binary.Append(nil, binary.BigEndian, nodes)
+		trees = append(trees, tree...)
+		for text, i := string(tree), 0; i < len(rows); i++ {
+			rows[i].odds += float64(weigh(text, rows[i].clues)) / 1000
+		}
+	}
+	return string(trees)
 }
 
-func (p pile) impurity() float64 { return p.rare * (p.weight - p.rare) / p.weight }
-
-func (p pile) general() bool { return bits.OnesCount64(p.sources) >= minSources && p.weight >= 1 }
-
-// grow splits samples by the best of a few clues, for as long as both sides are general.
-func grow(samples []sample, random *rand.Rand) string {
+// grow fills in node n and those under it. A branch asks about the best of some clues that leaves
+// both sides general; with none, its sides get the same rows.
+func grow(nodes *[treeNodes]int16, n int, rows []*row, drawClues func() bitset) {
+	const clueCount = 64 * len(bitset{})
 	var whole pile
-	for _, s := range samples {
-		whole.add(s)
+	var with [clueCount]pile
+	var sources [clueCount]uint64
+	var tried bitset
+	if n < treeNodes/2 {
+		tried = drawClues()
 	}
-	best, least, tried := -1, whole.impurity()-0.05, 0
-	for _, bit := range random.Perm(bits.Len64(uint64(apartFromRare))) {
-		var sides [2]pile
-		for _, s := range samples {
-			sides[s.clues>>bit&1].add(s)
-		}
-		if !sides[0].general() || !sides[1].general() {
-			continue
-		}
-		if impurity := sides[0].impurity() + sides[1].impurity(); impurity < least {
-			best, least = bit, impurity
-		}
-		if tried++; tried >= cluesTried {
-			break
+	for _, r := range rows {
+		whole = pile{whole.slope + r.pile.slope, whole.curve + r.pile.curve}
+		for i, word := range r.clues {
+			for set := word & tried[i]; set != 0; set &= set - 1 {
+				clue := 64*i + bits.TrailingZeros64(set)
+				with[clue] = pile{with[clue].slope + r.pile.slope, with[clue].curve + r.pile.curve}
+				sources[clue] |= r.source
+			}
 		}
 	}
-	if best < 0 {
-		return node(leafTag, int(1000*whole.rare/whole.weight))
+	if n >= treeNodes/2 {
+		nodes[n] = int16(math.Round(1000 * learningRate * whole.step()))
+		return
 	}
-	var sides [2][]sample
-	for _, s := range samples {
-		sides[s.clues>>best&1] = append(sides[s.clues>>best&1], s)
+	generalWithout := func(clue int) bool {
+		var set uint64
+		return slices.ContainsFunc(rows, func(r *row) bool {
+			set |= r.source * uint64(1-r.clues.bit(clue))
+			return bits.OnesCount64(set) >= minSources
+		})
 	}
-	without := grow(sides[0], random)
-	return node(byte(best), len(without)/nodeSize) + without + grow(sides[1], random)
+	sides, most := [2][]*row{rows, rows}, whole.slope*whole.step()
+	best := -1
+	for clue, yes := range with {
+		no := pile{whole.slope - yes.slope, whole.curve - yes.curve}
+		if gain := yes.slope*yes.step() + no.slope*no.step(); gain > most && bits.OnesCount64(sources[clue]) >= minSources && generalWithout(clue) {
+			best, most = clue, gain
+		}
+	}
+	if best >= 0 {
+		nodes[n], sides = int16(best), [2][]*row{}
+		for _, r := range rows {
+			sides[r.clues.bit(best)] = append(sides[r.clues.bit(best)], r)
+		}
+	} else {
+		drawClues = func() bitset { return bitset{} }
+	}
+	grow(nodes, 2*n, sides[0], drawClues)
+	grow(nodes, 2*n+1, sides[1], drawClues)
 }

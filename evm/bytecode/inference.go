@@ -35,36 +35,11 @@ type variable struct {
 	// kin leads to the variable that stands for all that are linked, where chosen is their likeliest type.
 	kin    *variable
 	chosen word
+	// holds is the storage word that a mapping's key leads to. held are the uses of that word, or of the
+	// content of the byte string whose length this is.
+	holds *variable
+	held  uses
 }
-
-type uses uint32
-
-const (
-	numeric     uses = 1 << iota // in arithmetic, or ordered against a number
-	multiplied                   // or divided
-	unsignedUse                  // in an unsigned ordering, before any signed use
-	signedUse                    // in signed arithmetic
-	ordered                      // against another variable
-	digest                       // a hash, or where one is expected
-	bitwise                      // cut into bytes
-	masked
-	compared  // with a small constant
-	equated   // with an unknown word
-	stored    // written to storage
-	inStorage // the variable is a storage word
-	key       // the key of a mapping
-	hashed    // part of what is hashed
-	passed    // to another contract
-	emitted   // in an event's data
-	topic     // of an event
-	doubled   // as the length of a string is, to be stored
-	textual   // known to be text
-	payload   // the length of a call's input
-	innerKey  // of a mapping in a mapping
-	tested    // for zero
-	leading   // the first word of a call's or an event's data
-	trailing  // after an address in such data
-)
 
 // family returns the variable that stands for all those linked with v.
 func (v *variable) family() *variable {
@@ -110,9 +85,7 @@ func (m *machine) flow(v *value, to *variable, how uses) {
 	switch {
 	case to == nil || v.from == to:
 	case v.from != nil:
-		if link := [2]*variable{v.from, to}; len(m.links) < maxVariables && (len(m.links) == 0 || m.links[len(m.links)-1] != link) {
-			m.links = append(m.links, link)
-		}
+		m.link(v.from, to)
 	default:
 		switch w := m.evident(v); {
 		case w == word{fixedBytes, 32}:
@@ -123,7 +96,15 @@ func (m *machine) flow(v *value, to *variable, how uses) {
 			to.uses |= numeric
 		case m.vyper && w.known():
 			to.word = w
+		case w.kind == address:
+			to.uses |= toAddress
 		}
+	}
+}
+
+func (m *machine) link(a, b *variable) {
+	if link := [2]*variable{a, b}; len(m.links) < maxVariables && (len(m.links) == 0 || m.links[len(m.links)-1] != link) {
+		m.links = append(m.links, link)
 	}
 }
 
@@ -162,22 +143,25 @@ func (m *machine) observe(v *value) {
 			how = ordered | unsignedUse
 			m.equate(a, b)
 		}
+		// Loops count from 0, and the copying of a byte string asks whether it fills a word.
+		how |= bounded.when(a.below(1024) && a.sum > 1 && a.sum != 31 && a.sum != 32 || b.below(1024) && b.sum != 32)
 	case opSlt, opSdiv, opSmod, opSar:
 		if !v.has(ofSize) {
 			how = signedUse
 		}
 	case opEq, opXor:
 		m.equate(a, b)
+	case opOr:
+		how = ored
 	case opByte:
 		m.used(a, bitwise)
 		m.used(b, numeric)
 	case opShl, opShr:
-		if m.used(b, numeric); v.op == opShl && b.equals(1) {
-			m.used(a, doubled)
-		}
+		m.used(a, shifted|doubled.when(v.op == opShl && b.equals(1)))
+		m.used(b, numeric)
 	case opAnd, opSignextend:
 		w := m.cleanup(v)
-		m.used(a, masked)
+		m.used(a, cutTo(w))
 		if a.from != nil && w.known() && (a.from.slot != nil || w.bytes == 32) {
 			if v.from = a.from; a.has(raw) {
 				m.cleaned(a, w)
@@ -208,9 +192,7 @@ func (m *machine) equate(a, b *value) {
 	}
 	if a.from != b.from && (a.op != opAnd || m.cleanup(a).kind != fixedBytes) { // a prefix says nothing of the whole
 		m.flow(b, a.from, 0)
-		if !b.has(known) {
-			m.used(a, equated)
-		}
+		m.used(a, equated.when(!b.has(known))|matched.when(b.has(known) && !b.equals(0)))
 	}
 }
 
@@ -231,6 +213,9 @@ func (m *machine) evident(v *value) word {
 	}
 	if v.has(known) {
 		return m.literal(v)
+	}
+	if v.has(signedResult) && (v.op == opAdd || v.op == opSub) {
+		return word{signed, 32}
 	}
 	switch v.op {
 	case opAdd, opSub, opMul, opDiv, opMod, opExp, opAddmod, opMulmod, opTimestamp, opNumber, opCallvalue, opBalance,

@@ -163,8 +163,14 @@ func (m *machine) slotType(s *slot, origin int) typ {
 	case stride == 1 && first == nil:
 		return typ{form: byteString, from: s.variable}
 	case stride == 1:
-		if m.vyper && first.limit != 65 && first.limit < 1024 && first.uses&hashed == 0 {
-			first.uses |= textual // bytes tend to be long, or a signature
+		// Vyper's bytes tend to be long, hashed or a signature, but it compares even short strings by hash.
+		if m.vyper && (first.limit <= 64 || first.limit != 65 && first.limit < 1024 && first.uses&hashed == 0) {
+			first.uses |= textual
+		}
+		for _, c := range s.children {
+			if c != first {
+				first.held |= c.uses | bounded.when(c.checked.known() || c.isOffset)
+			}
 		}
 		return typ{form: byteString, from: first.variable}
 	case stride > 1:
@@ -172,6 +178,9 @@ func (m *machine) slotType(s *slot, origin int) typ {
 		return typ{form: dynamicArray, parts: element(members)}
 	}
 
+	if first != nil && first.isOffset && first.repeats > 1 { // solc before 0.8 does not check such an array's size
+		return typ{form: fixedArray, length: first.repeats, parts: []typ{m.slotType(first, origin)}}
+	}
 	r, end := region{s, origin, 0, origin}, s.end
 	if end <= origin+32 {
 		end = s.reach(origin + 32)
@@ -179,9 +188,9 @@ func (m *machine) slotType(s *slot, origin int) typ {
 	if len(s.groups) > 0 && s.groups[0].start <= origin && s.groups[0].end >= end && s.groups[0].end > origin {
 		g := s.groups[0]
 		g.start, g.address = origin, nil
-		return m.grouped(r, g, 1)
+		return m.grouped(r, g, 1).behindOffset()
 	}
-	return m.tupleOf(m.members(r, origin, end, 0))
+	return m.tupleOf(m.members(r, origin, end, 0)).behindOffset()
 }
 
 // stride is the size of the elements that the offset s leads to: 1 for a byte string, and 0 for a

@@ -44,6 +44,9 @@ func (m *machine) mstore(address, v *value) {
 	case address.sum == 28 && v.op == opFirstWord:
 		m.low[0] = m.selector()
 	default:
+		if v.from != nil && !m.inDecoder() {
+			m.used(v, buffered|packed.when(offset(address.sum)%4 != 0))
+		}
 		if !m.vyper {
 			v.is &^= lengthMarks
 		}

@@ -146,7 +146,7 @@ func setsFreePointer(code []byte) bool {
 func looksLikeVyper(code []byte) bool {
 	head := code[:min(len(code), 48)]
 	for _, load := range []string{"\x60\x00\x35\x60\x1c\x52", "\x60\x04\x60\x00\x60\x1c\x37", "\x35\x60\xe0\x1c"} {
-		if before, after, ok := bytes.Cut(head, []byte(load)); ok && len(before) < 24 {
+		if before, after, ok := bytes.Cut(head, []byte(load)); ok && len(before) < 32 {
 			return !bytes.Contains(before, []byte{opPush1, freePointer}) && (load[0] != opCalldataload || !comparesByHand(after))
 		}
 	}
@@ -159,9 +159,9 @@ func comparesByHand(code []byte) bool {
 	if len(code) < 10 {
 		return true
 	}
-	if code[0] == opDup1 || code[0] == opSwap1 { // Venom may keep the selector so too, to read a row of a table
+	if code[0] == opDup1 || code[0] == opSwap1 { // Venom may keep the selector so too, to take a difference or read a row of a table
 		code = code[:min(len(code), 32)]
-		return !bytes.Contains(code, []byte{opPush1, 0x1e, opCodecopy}) && !bytes.Contains(code, []byte{opPush1, 0x1b, opCodecopy})
+		return (code[1] != opPush4 || code[6] != opXor) && !bytes.Contains(code, []byte{opPush1, 0x1e, opCodecopy}) && !bytes.Contains(code, []byte{opPush1, 0x1b, opCodecopy})
 	}
 	test := bytes.TrimPrefix(code[5:], []byte{opDup1 + 1})
 	return code[0] == opPush4 && test[0] != opXor && !bytes.HasPrefix(test, []byte{opEq, opIszero}) &&

@@ -29,15 +29,26 @@ func (m *machine) propagate() {
 	}
 	for i := range m.variables.used {
 		v := m.variables.at(i)
-		if m.lateCleaning > 0 && !v.word.known() {
+		// Any word may be tested for zero, which looks like the cleaning of a bool.
+		if m.lateCleaning > 0 && !v.word.known() && (v.late.kind != boolean || v.uses&(multiplied|key) == 0) {
 			v.word = v.late
 		}
 		v.word, v.linked = v.own(), v.uses
+		if m.lateCleaning > 0 && !v.word.known() && v.uses&toAddress != 0 {
+			v.word = word{address, 20} // the oldest solc stores an address as it comes, and cleans it on reading
+		}
 	}
 	for _, link := range m.links {
 		if a, b := link[0].family(), link[1].family(); a != b {
 			a.kin = b
 		}
+	}
+	for i := range m.variables.used {
+		v := m.variables.at(i)
+		if v.holds != nil {
+			v.held = v.holds.uses
+		}
+		v.family().held |= v.held
 	}
 	for round, changed := 0, true; changed && round < 12; round++ {
 		changed = false

@@ -25,20 +25,42 @@ func (m *machine) keccak(start, size *value) *value {
 	case scratch && size.equals(32) && input[0] != nil:
 		v.a, v.sum = input[0], fingerprint(opKeccak, input[0].sum, 0)
 	default:
-		for _, w := range input[:words] {
-			if w != nil {
-				m.used(w, hashed)
-			}
-		}
-		how := hashed
-		if !size.has(known) && offset(size.sum) == 32 {
-			if slot, _ := m.read(start.sum + size.sum - 32); slot != nil && slot.below(maxWords) {
-				how |= textual // the key of a mapping
-			}
-		}
-		m.usedTerms(size, how)
+		m.hashedWords(input[:words])
+		m.hashedData(start, size)
 	}
 	return v
+}
+
+// hashedWords links the words of a hash's input with those that the same instruction hashes elsewhere.
+func (m *machine) hashedWords(words []*value) {
+	typed := len(words) > 0 && words[0] != nil && words[0].has(known) && !words[0].has(small)
+	for i, w := range words {
+		if w == nil || w.from == nil {
+			continue
+		}
+		var parameter *variable
+		if len(words) > 1 {
+			parameter = m.shared(mix(uint64(m.pc<<16|len(words)), uint64(i)))
+		}
+		m.flow(w, parameter, hashed|hashedFirst.when(i == 0)|hashedTyped.when(typed))
+	}
+}
+
+// hashedData notes the byte strings in a hash's input. One that a slot follows is a mapping's key.
+func (m *machine) hashedData(start, size *value) {
+	how := hashed | hashedAlone.when(size.has(raw))
+	if !size.has(known) && offset(size.sum) == 32 {
+		if slot, _ := m.read(start.sum + size.sum - 32); slot != nil && (slot.below(maxWords) || slot.op == opKeccak && slot.b != nil) {
+			how |= textual
+			keys := m.shared(mix(m.layout(slot, 5), 2))
+			for _, t := range m.terms(size, nil) {
+				if t.has(raw) {
+					m.flow(t.value, keys, how)
+				}
+			}
+		}
+	}
+	m.usedTerms(size, how)
 }
 
 func (m *machine) sload(op byte, location *value) *value {
@@ -49,6 +71,9 @@ func (m *machine) sload(op byte, location *value) *value {
 
 func (m *machine) sstore(op byte, location, v *value) {
 	word := m.storageWord(op-1, location)
+	if length := storedLength(v); length != nil {
+		m.flow(length, word, stored)
+	}
 	if m.flow(v, word, stored); word != nil {
 		m.written |= word.bit()
 	}
@@ -64,8 +89,15 @@ func (m *machine) mayBeOwnWrite(v *value) bool { return v.from == nil || m.writt
 // storageWord returns the variable for all the words that a location stands for, whatever its keys.
 func (m *machine) storageWord(space byte, location *value) *variable {
 	v := m.shared(mix(m.layout(location, 6), uint64(space)))
+	if entry := location.withoutOffset(); entry.op == opKeccak && entry.b != nil {
+		if keys := m.shared(mix(m.layout(entry, 6), 1)); keys != nil && entry == location {
+			keys.holds = v
+		} else if keys != nil {
+			keys.uses |= structKey
+		}
+	}
 	if v != nil && v.uses&inStorage == 0 {
-		v.uses, v.site = v.uses|inStorage, uint32(len(m.named))
+		v.uses, v.site = v.uses|inStorage|fixedSlot.when(location.has(small)), uint32(len(m.named))
 	}
 	return v
 }
@@ -84,6 +116,9 @@ func (m *machine) layout(v *value, depth int) uint64 {
 			m.flow(v.b, m.shared(mix(mapping, 1)), key)
 			if v.a.op == opKeccak {
 				m.used(v.b, innerKey)
+				if v.a.b != nil {
+					m.used(v.a.b, outerKey)
+				}
 			}
 		}
 		return mapping
@@ -98,4 +133,15 @@ func (m *machine) layout(v *value, depth int) uint64 {
 		return m.layout(v.a, depth-1)
 	}
 	return v.sum
+}
+
+// storedLength returns n if v is 2n+1, as the length of a long byte string is stored.
+func storedLength(v *value) *value {
+	if v.op != opAdd || !v.b.equals(1) {
+		return nil
+	}
+	if v = v.a; (v.scale() == 2 || v.op == opAdd) && v.a.has(raw) && v.a.from.uses&doubled != 0 {
+		return v.a
+	}
+	return nil
 }

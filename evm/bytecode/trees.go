@@ -1,13 +1,9 @@
 package bytecode
 
-import (
-	_ "embed"
-	"math"
-)
+import _ "embed"
 
-// Decision trees over clues, each fitted to a random share of real contracts' arguments. They hold
-// no selector, name or constant, and each leaf rests on the code of several protocols. TestFit
-// writes them.
+// Boosted decision trees over clues, fitted to real contracts' arguments. They hold no selector,
+// name or constant, and each leaf rests on the code of several protocols. TestFit writes them.
 var (
 	//go:embed word.trees
 	wordTrees string // bytes32 against uint256
@@ -15,26 +11,26 @@ var (
 	textTrees string // string against bytes
 )
 
-// A node is a tag and a 16-bit number, and a tree is its nodes in preorder. A clue's tag is its bit,
-// and the number counts the nodes to skip if it holds.
+type bitset [6]uint64
+
+func (b *bitset) bit(i int) int { return int(b[i/64%len(b)] >> (i % 64) & 1) }
+
+// A tree is a heap of 16-bit numbers: the clue that each branch asks about, and then the leaves,
+// which are log odds in thousandths. Number 0 is unused, and the children of n are 2n and 2n+1.
 const (
-	nodeSize = 3
-	rootTag  = 0xfe // the number counts the tree's other nodes
-	leafTag  = 0xff // the number is the share of the rare type, in thousandths
+	treeDepth = 5
+	treeNodes = 2 << treeDepth
 )
 
-// weigh returns the log odds of the rare type, from the mean of the trees' answers.
-func weigh(trees string, c clues) float64 {
-	number := func(at int) int { return int(trees[at+1])<<8 | int(trees[at+2]) }
-	rare, all := 1, 2
-	for root := 0; root < len(trees); root += nodeSize * (1 + number(root)) {
-		at := root + nodeSize
-		for ; trees[at] != leafTag; at += nodeSize {
-			if c>>trees[at]&1 == 1 {
-				at += nodeSize * number(at)
-			}
+// weigh returns the log odds of the rare type, in thousandths.
+func weigh(trees string, clues bitset) (odds int) {
+	for ; trees != ""; trees = trees[2*treeNodes:] {
+		number := func(n int) int { return int(int16(trees[2*n])<<8 | int16(trees[2*n+1])) }
+		n := 1
+		for range treeDepth {
+			n = 2*n + clues.bit(number(n))
 		}
-		rare, all = rare+number(at), all+1000
+		odds += number(n)
 	}
-	return math.Log(float64(rare) / float64(all-rare))
+	return odds
 }

@@ -90,6 +90,8 @@ type typ struct {
 	parts []typ
 	// length is that of a fixed array.
 	length int
+	// indirect is set for an argument that an offset leads to, so that some part of it is dynamic.
+	indirect bool
 }
 
 type form uint8

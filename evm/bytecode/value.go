@@ -43,6 +43,8 @@ const (
 	scaled  // multiplied by a number of words, so it counts elements
 	counted // the bound of a loop
 
+	signedResult // a signed comparison checked it for overflow
+
 	inherited   = ofSelector | ofSize
 	lengthMarks = rounded | scaled | counted
 )
