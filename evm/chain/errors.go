@@ -87,7 +87,7 @@ func (e *NodeError) fault(method string) error {
 	case pruned:
 		return wrap(fault.Unsupported, "Use a recent block, or give an archive node with --rpc URL.", "no longer has that block's data")
 	case lagging:
-		return wrap(fault.NotFound, "Check the block and the chain; if the block is new, try again.", "does not have that block")
+		return wrap(fault.NotFound, "Check the block and the chain; if the block is new, try again, and if it is old, give an archive node.", "does not have that block")
 	case tooLarge:
 		return wrap(fault.LimitExceeded, "Ask for less at a time.", "found "+method+" too large")
 	case throttled:
