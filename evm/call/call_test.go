@@ -10,6 +10,7 @@ import (
 
 	"github.com/chaintool-go/chaintool/evm/abi"
 	"github.com/chaintool-go/chaintool/evm/chain"
+	"github.com/chaintool-go/chaintool/internal/testchain"
 )
 
 const neverASymbol = "a symbol never stands for"
@@ -86,6 +87,18 @@ func TestASymbolFollowsTheNodeToAnotherChain(t *testing.T) {
 			t.Errorf("got %+v, %v; want %s", c, err, want)
 		}
 		l.Call(t, nil, "anvil_setChainId", 8453)
+	}
+}
+
+func TestAKnownNameCorrectsTheRecoveredTypes(t *testing.T) {
+	t.Parallel()
+	l := newLab(t)
+	opaque := l.Deploy(t, testchain.Compile(t, `pragma solidity ^0.8.20; contract C {
+		function qzxvNote(string calldata, bytes32) external {}
+	}`)["C"].Code)
+	c, err := l.recovered.Build(t.Context(), l.client, to(opaque.Hex(), "qzxvNote", "hi", common.Hash{1}.Hex()), chain.BlockRef{})
+	if err != nil || string(c.Data) != string(abi.MustPack("qzxvNote(string,bytes32)", "hi", common.Hash{1})) {
+		t.Errorf("got %+v, %v", c, err)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/chaintool-go/chaintool/evm/abi"
 	"github.com/chaintool-go/chaintool/evm/resolve"
+	"github.com/chaintool-go/chaintool/evm/signatures"
 	"github.com/chaintool-go/chaintool/fault"
 	"github.com/chaintool-go/chaintool/internal/text"
 )
@@ -41,20 +42,38 @@ func (s *session) function(to common.Address, spec Spec) (resolve.Entry, error) 
 	if !fault.Is(err, fault.UnknownFunction) {
 		return resolve.Entry{}, err
 	}
-	// The caller may know the name of a function that we do not. The hash proves it.
+	if known, ok := s.named(contract, spec); ok {
+		return known, nil
+	}
+	return resolve.Entry{}, explainMiss(contract, err)
+}
+
+// maxLookAlikes bounds the functions that a name is tried on with other types than were recovered.
+const maxLookAlikes = 64
+
+// named finds a function whose name the caller knows and we do not. The hash proves it.
+func (s *session) named(contract *resolve.Contract, spec Spec) (resolve.Entry, bool) {
+	tried := 0
 	for _, unnamed := range contract.Entries {
-		if unnamed.Kind != abi.Function || unnamed.Name != "" {
+		if unnamed.Kind != abi.Function || unnamed.Name != "" || s.ctx.Err() != nil {
 			continue
 		}
-		for _, signature := range append(slices.Clip(unnamed.Ties), spec.Fn+"("+abi.Types(unnamed.Inputs)+")") {
+		candidates := append(slices.Clip(unnamed.Ties), spec.Fn+"("+abi.Types(unnamed.Inputs)+")")
+		if len(unnamed.Inputs) == len(spec.Args) && tried < maxLookAlikes {
+			tried++
+			if e, ok := signatures.Called(unnamed.Entry, spec.Fn); ok {
+				candidates = append(candidates, e.Canonical())
+			}
+		}
+		for _, signature := range candidates {
 			if e, err := abi.ParseSignature(signature); err == nil && e.Name == spec.Fn && e.Selector() == unnamed.Selector() {
 				unnamed.Name, unnamed.Inputs, unnamed.ID = e.Name, e.Inputs, nil
 				unnamed.Confidence = resolve.Named
-				return unnamed, nil
+				return unnamed, true
 			}
 		}
 	}
-	return resolve.Entry{}, explainMiss(contract, err)
+	return resolve.Entry{}, false
 }
 
 // explainMiss adds why the function may exist all the same.
