@@ -293,6 +293,20 @@ test('the viewer filters, searches, shows checks, and tries functions', async ()
   });
 });
 
+test('a look-alike token is flagged on its own page and on its tool', async () => {
+  const list = join(tempFolder(), 'tokens.json');
+  const listed = { chainId: 31337, address: bank, symbol: 'DUSD', name: 'Dollar', decimals: 6 };
+  writeFileSync(list, JSON.stringify({ tokens: [listed] }));
+  const wary = await serve(anvil, ['--token-list', list, '--registry', registry]);
+  await visit(browser, wary, {}, async (page) => {
+    for (const path of [`contract/local/${token}`, 'registry?tool=1']) {
+      await page.goto(`${wary}/${path}`);
+      await see(page, 'This token imitates another');
+      await see(page, new RegExp(bank, 'i'));
+    }
+  });
+});
+
 test('the viewer drafts a tool and registers it with the wallet', async () => {
   const wallet = await world.newWallet();
   await visit(browser, `${url}/registry`, { wallets: [wallet] }, async (page) => {
