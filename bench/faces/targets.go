@@ -59,14 +59,18 @@ func (d *deployment) encodeThroughput() {
 	const rounds, round = 5, 200 * time.Millisecond
 	health, err := http.NewRequest(http.MethodGet, d.url+"/healthz", nil)
 	d.check(err)
-	for _, c := range []struct{ title, token, fn, amount string }{
-		{"a plain token, in its own unit", "DAI", "transfer", "1.5 DAI"},
-		{"a listed token behind a proxy, by whole signature", "USD6", "transfer(address,uint256)", "1.5 USD6"},
-		// These wait for the node to say that the proxy has not been upgraded.
-		{"the same by name", "USD6", "transfer", "1.5 USD6"},
-		{"a token behind a beacon, by name", "BCN", "transfer", "1.5 BCN"},
+	for _, c := range []struct {
+		title, token, fn string
+		args             []any
+	}{
+		{"a transfer of a plain token", "DAI", "transfer", []any{d.bob, "1.5 DAI"}},
+		{"of a listed token behind a proxy", "USD6", "transfer", []any{d.bob, "1.5 USD6"}},
+		{"of an unlisted token behind a beacon", "BCN", "transfer", []any{d.bob, "1.5 BCN"}},
+		{"another function behind a proxy, by whole signature", "USD6", "balanceOf(address)", []any{d.bob}},
+		// This waits for the node to say that the proxy has not been upgraded.
+		{"the same by name", "USD6", "balanceOf", []any{d.bob}},
 	} {
-		input := d.json(object{"address": d.Addresses[c.token], "fn": c.fn, "args": []any{d.bob, c.amount}})
+		input := d.json(object{"address": d.Addresses[c.token], "fn": c.fn, "args": c.args})
 		_, err := d.rest("encode_call", input)
 		d.check(err)
 		var idle, busy float64

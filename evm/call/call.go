@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/crypto"
 	"golang.org/x/time/rate"
 
 	"github.com/chaintool-go/chaintool/evm/abi"
@@ -69,7 +70,9 @@ func (b *Builder) Encode(ctx context.Context, client *chain.Client, spec Spec) (
 		return nil, err
 	}
 	before, known := client.Known()
-	c, err := b.newSession(ctx, client, chain.BlockRef{}).buildRouted(spec)
+	s := b.newSession(ctx, client, chain.BlockRef{})
+	s.anyTarget = spec.isERC20Call
+	c, err := s.buildRouted(spec)
 	// Symbols and units belong to a chain, and no request may have shown that the node now serves another.
 	restsOnChain := err == nil && len(c.Conversions) > 0 || fault.Is(err, fault.InvalidInput)
 	if !known || !restsOnChain || !b.chainChecks.Allow() {
@@ -80,6 +83,20 @@ func (b *Builder) Encode(ctx context.Context, client *chain.Client, spec Spec) (
 	}
 	return b.newSession(ctx, client, chain.BlockRef{}).buildRouted(spec)
 }
+
+// isERC20Call reports whether spec is a call to the token c whose encoding ERC-20 fixes. Arguments
+// by name are not, since the standard fixes no parameter's name.
+func (spec Spec) isERC20Call(c *resolve.Contract) bool {
+	for name, types := range erc20Calls {
+		if canonical := name + "(" + types + ")"; spec.Fn == name || spec.Fn == canonical {
+			e, declared := c.Function([4]byte(crypto.Keccak256([]byte(canonical))))
+			return declared && len(e.Inputs) == len(spec.Args) && c.Token != nil && c.Token.Decimals != nil
+		}
+	}
+	return false
+}
+
+var erc20Calls = map[string]string{"transfer": "address,uint256", "approve": "address,uint256", "transferFrom": "address,address,uint256"}
 
 func (s *session) buildRouted(spec Spec) (*Call, error) {
 	c, err := s.with(routed).build(spec)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/chaintool-go/chaintool/evm/abi"
 	"github.com/chaintool-go/chaintool/evm/chain"
+	"github.com/chaintool-go/chaintool/evm/resolve"
 	"github.com/chaintool-go/chaintool/internal/testchain"
 )
 
@@ -99,6 +100,27 @@ func TestAKnownNameCorrectsTheRecoveredTypes(t *testing.T) {
 	c, err := l.recovered.Build(t.Context(), l.client, to(opaque.Hex(), "qzxvNote", "hi", common.Hash{1}.Hex()), chain.BlockRef{})
 	if err != nil || string(c.Data) != string(abi.MustPack("qzxvNote(string,bytes32)", "hi", common.Hash{1})) {
 		t.Errorf("got %+v, %v", c, err)
+	}
+}
+
+func TestOnlyERC20CallsAreTheSameForAnyTarget(t *testing.T) {
+	entries := []resolve.Entry{{Entry: abi.MustParse("transfer(address,uint256)")}, {Entry: abi.MustParse("approve(address,uint128)")}, {Entry: abi.MustParse("burn(uint256)")}}
+	token := &resolve.Contract{Entries: entries, Token: &resolve.Token{Decimals: new(uint8(6))}}
+	for _, c := range []struct {
+		spec     Spec
+		contract *resolve.Contract
+		want     bool
+	}{
+		{to(alice, "transfer", bob, "1"), token, true},
+		{to(alice, "transfer(address,uint256)", bob, "1 COIN"), token, true},
+		{to(alice, "transfer", `{"to":"`+bob+`","amount":1}`), token, false},
+		{to(alice, "approve", bob, "1"), token, false},
+		{to(alice, "burn", "1"), token, false},
+		{to(alice, "transfer", bob, "1"), &resolve.Contract{Entries: entries}, false},
+	} {
+		if got := c.spec.isERC20Call(c.contract); got != c.want {
+			t.Errorf("%v on %v: got %v", c.spec, c.contract.Token, got)
+		}
 	}
 }
 

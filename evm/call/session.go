@@ -33,6 +33,8 @@ type session struct {
 	freshness freshness
 	// reading is set when the call will only be read, and so cannot move anything.
 	reading bool
+	// anyTarget, if set, tells when the calldata is the same whatever code is behind a proxy.
+	anyTarget func(*resolve.Contract) bool
 
 	contracts *onceMap[contractKey, *resolve.Contract]
 	addresses *onceMap[string, common.Address]
@@ -81,7 +83,7 @@ func (s *session) contract(address common.Address) (*resolve.Contract, error) {
 			}
 			return nil, errNotRecalled
 		case s.freshness == routed && s.block.IsLatest():
-			return s.resolver.Routed(s.ctx, s.client, address)
+			return s.resolver.Routed(s.ctx, s.client, address, s.anyTarget)
 		default:
 			return s.resolver.Interface(s.ctx, s.client, address, s.block)
 		}

@@ -280,17 +280,20 @@ func TestABurstMissesNoUpgrade(t *testing.T) {
 		var calls atomic.Int32
 		client := clientFor(t, faultyNode(t, l.URL, func(method, _ string) bool { return method != "eth_chainId" && calls.Add(1) < 0 }))
 		r := offline(Options{})
-		must(r.Routed(t.Context(), client, c.address))
+		must(r.Routed(t.Context(), client, c.address, nil))
 		inDemand(r, client, c.address)
 		calls.Store(0)
-		if got := must(r.Routed(t.Context(), client, c.address)); !offers(got, transfer) || calls.Load() != c.calls {
+		if got := must(r.Routed(t.Context(), client, c.address, nil)); !offers(got, transfer) || calls.Load() != c.calls {
 			t.Errorf("%s: %d calls to the node, want %d", name, calls.Load(), c.calls)
 		}
 		if c.upgrade == nil {
 			continue
 		}
+		if must(r.Routed(t.Context(), client, c.address, func(*Contract) bool { return true })); calls.Load() != c.calls {
+			t.Errorf("%s: the node was asked for a caller to whom any target is the same", name)
+		}
 		c.upgrade()
-		if got := must(r.Routed(t.Context(), client, c.address)); got.Proxy[0].Target != counter || got.Token != nil {
+		if got := must(r.Routed(t.Context(), client, c.address, nil)); got.Proxy[0].Target != counter || got.Token != nil {
 			t.Errorf("%s: after the upgrade got %+v and %+v", name, got.Proxy, got.Token)
 		}
 	}

@@ -133,14 +133,15 @@ type routeKey struct {
 
 // Routed is [Resolver.Interface] at the latest block, for callers under load. While a contract is
 // asked for more than ten times a second, its code, symbol and decimals are read ten times a second.
-// Whatever decides where its calls go is still read after each request is made, so no upgrade is missed.
-func (r *Resolver) Routed(ctx context.Context, client *chain.Client, address common.Address) (*Contract, error) {
+// Whatever decides where its calls go is still read after each request is made, so no upgrade is missed,
+// unless anyTarget, which may be nil, says of the last result that the target makes no difference to the caller.
+func (r *Resolver) Routed(ctx context.Context, client *chain.Client, address common.Address, anyTarget func(*Contract) bool) (*Contract, error) {
 	req := request{client: client, address: address}
 	last := r.inMemory(client, address)
 	if last == nil || !last.standsIn() {
 		return r.shared(ctx, req)
 	}
-	if len(last.route) == 0 {
+	if len(last.route) == 0 || anyTarget != nil && anyTarget(last.contract) {
 		return last.contract, nil
 	}
 	same, err := r.routing.fresh(ctx, routeKey{client, last.contract}, gatherWarm, func(ctx context.Context) (bool, error) {
