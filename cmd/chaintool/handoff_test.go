@@ -22,7 +22,7 @@ type prepared struct {
 }
 
 // sign does what the signing page does with a link: it reviews it, has the wallet send it, and reports the hash.
-func (s setting) sign(t *testing.T, link string) {
+func (s setting) sign(t *testing.T, link string) (hash string) {
 	t.Helper()
 	base, _, _ := strings.Cut(link, "/sign#")
 	if status, _, page := request(t, "GET", link, ""); status != http.StatusOK || !bytes.Contains(page, []byte("<html")) {
@@ -32,10 +32,11 @@ func (s setting) sign(t *testing.T, link string) {
 	if status != http.StatusOK {
 		t.Fatalf("the review gave %d %s", status, review)
 	}
-	hash := s.Send(t, decode[prepared](t, review).UnsignedTx).TransactionHash
-	if status, _, body := request(t, "POST", base+"/v1/report_handoff", fmt.Sprintf(`{"handoff":%q,"hash":%q}`, link, hash.Hex())); status != http.StatusOK {
+	hash = s.Send(t, decode[prepared](t, review).UnsignedTx).TransactionHash.Hex()
+	if status, _, body := request(t, "POST", base+"/v1/report_handoff", fmt.Sprintf(`{"handoff":%q,"hash":%q}`, link, hash)); status != http.StatusOK {
 		t.Fatalf("the report gave %d %s", status, body)
 	}
+	return hash
 }
 
 func TestMCPServesItsOwnSigningPage(t *testing.T) {
@@ -88,12 +89,25 @@ func TestOpenServesALinkUntilItIsSigned(t *testing.T) {
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
-	line, _ := bufio.NewReader(stderr).ReadString('\n')
+	said := bufio.NewReader(stderr)
+	line, _ := said.ReadString('\n')
 	link, ok := strings.CutPrefix(strings.TrimSpace(line), "Review and sign at ")
 	if !ok {
 		t.Fatalf("open said %q, %v, %s", line, cmd.Wait(), &status)
 	}
-	s.sign(t, link)
+	hash := s.sign(t, link)
+
+	// A slow wallet lets the page ask only after open has seen the transaction mined.
+	for !strings.HasPrefix(line, "The page stays up") {
+		var err error
+		if line, err = said.ReadString('\n'); err != nil {
+			t.Fatalf("open did not wait for the page: %v, %s", cmd.Wait(), &status)
+		}
+	}
+	base, _, _ := strings.Cut(link, "/sign#")
+	if _, _, body := request(t, "POST", base+"/v1/tx_status", fmt.Sprintf(`{"handoff":%q,"hash":%q}`, link, hash)); !bytes.Contains(body, []byte(`"status":"mined"`)) {
+		t.Errorf("the page was told %s", body)
+	}
 	if err := cmd.Wait(); err != nil || !strings.Contains(status.String(), `"matchesPrepared":true`) {
 		t.Errorf("open ended with %v and %s", err, &status)
 	}

@@ -17,14 +17,16 @@ import (
 	"github.com/chaintool-go/chaintool"
 	"github.com/chaintool-go/chaintool/action"
 	"github.com/chaintool-go/chaintool/evm/prepare"
-	"github.com/chaintool-go/chaintool/face/server"
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/pause"
 )
 
 const (
 	anyLoopbackPort = "127.0.0.1:0"
 	statusInterval  = time.Second
-	// lastWord lets the page ask for the outcome before its server goes.
+	// slowestWallet is how long after mining a wallet may take to give the page the hash.
+	slowestWallet = time.Minute
+	// lastWord lets the page ask what follows from the outcome before its server goes.
 	lastWord = 3 * time.Second
 )
 
@@ -62,12 +64,13 @@ func (s *signing) addFlags(cmd *cobra.Command) {
 
 type handoffStatus struct {
 	Status string
+	Hash   string
 	Revoke json.RawMessage
 	body   json.RawMessage
 }
 
-func (h handoffStatus) settled() bool {
-	return h.Status == "mined" || h.Status == "failed" || h.Status == "replaced" || h.Status == "expired"
+func settled(status string) bool {
+	return status == prepare.Mined || status == prepare.Failed || status == prepare.Replaced || status == prepare.Lapsed
 }
 
 func statusOf(ctx context.Context, app *chaintool.App, link string) (status handoffStatus, err error) {
@@ -86,7 +89,7 @@ func (s *signing) serveUntilSigned(ctx context.Context, env *environment, link s
 		return err
 	}
 	var page *signingPage
-	if !status.settled() {
+	if !settled(status.Status) {
 		var local string
 		if page, local, err = env.serveLink(link); err != nil {
 			return err
@@ -97,8 +100,8 @@ func (s *signing) serveUntilSigned(ctx context.Context, env *environment, link s
 			openBrowser(local)
 		}
 	}
-	for !status.settled() {
-		if err := pause(ctx, statusInterval); err != nil {
+	for !settled(status.Status) {
+		if err := pause.For(ctx, statusInterval); err != nil {
 			return fault.Wrap(err, fault.Canceled, "Run chaintool open with the same link to go on, before you prepare it again.",
 				"stopped waiting; the transaction may still be signed or mined")
 		}
@@ -115,10 +118,14 @@ func (s *signing) serveUntilSigned(ctx context.Context, env *environment, link s
 		fmt.Fprintln(env.stderr, "An approval still stands. The page offers to revoke it, and stays up until Ctrl-C.")
 		<-ctx.Done()
 	case page != nil:
-		_ = pause(ctx, lastWord) // the outcome is known, interrupted or not
+		if page.lacks(status.Hash) {
+			fmt.Fprintln(env.stderr, "The page stays up until it shows this too, for a minute at most.")
+			page.awaitQuestion(ctx, status.Hash)
+		}
+		_ = pause.For(ctx, lastWord) // the outcome is known, interrupted or not
 		page.drain(ctx)
 	}
-	if status.Status != "mined" {
+	if status.Status != prepare.Mined {
 		return shownFailure{fault.Reverted}
 	}
 	return nil
@@ -138,17 +145,8 @@ func (s *signing) serveMessage(ctx context.Context, env *environment, link strin
 	if !s.noBrowser {
 		openBrowser(local)
 	}
-	_ = pause(ctx, prepare.LinkLifetime) // being stopped is how it ends
+	_ = pause.For(ctx, prepare.LinkLifetime) // being stopped is how it ends
 	return nil
-}
-
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
 }
 
 // serveLink serves a link on its own port if that is a free loopback one, so that the link works
@@ -167,48 +165,6 @@ func (env *environment) serveLink(link string) (page *signingPage, local string,
 		}
 	}
 	return page, page.url + (&url.URL{Path: "/sign", Fragment: token}).String(), nil
-}
-
-// signingPage is the web app on loopback, with only the actions that neither sign nor store.
-type signingPage struct {
-	url     string
-	cancel  context.CancelFunc
-	stopped chan struct{}
-}
-
-// drain takes no more requests, and answers those under way unless ctx ends first.
-func (p *signingPage) drain(ctx context.Context) {
-	p.cancel()
-	select {
-	case <-p.stopped:
-	case <-ctx.Done():
-	}
-}
-
-// stop does not let a page that is still waiting for news hold up the exit.
-func (p *signingPage) stop() {
-	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
-	defer cancel()
-	p.drain(ctx)
-}
-
-func (env *environment) startSigningPage(address string) (*signingPage, error) {
-	listener, err := server.Listen(address)
-	if err != nil {
-		return nil, err
-	}
-	srv, err := env.newServer(listener, server.Options{Public: true})
-	if err != nil {
-		_ = listener.Close()
-		return nil, err
-	}
-	ctx, cancel := context.WithCancel(context.Background())
-	page := &signingPage{url: server.URL(listener), cancel: cancel, stopped: make(chan struct{})}
-	go func() {
-		defer close(page.stopped)
-		_ = srv.Serve(ctx) // the page itself says when its server has gone
-	}()
-	return page, nil
 }
 
 // openBrowser tries the user's browser. The link has been printed, so a failure costs nothing.

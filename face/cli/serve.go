@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/chaintool-go/chaintool"
+	"github.com/chaintool-go/chaintool/action"
 	"github.com/chaintool-go/chaintool/face/server"
 	"github.com/chaintool-go/chaintool/fault"
 	"github.com/chaintool-go/chaintool/internal/text"
@@ -96,7 +97,7 @@ func (s *serving) serve(ctx context.Context, env *environment, ready func(url st
 	if env.cfg.StoreURL != "" {
 		opts.Store = app.Store // one server's limits need no disk
 	}
-	srv, err := env.newServer(listener, opts)
+	srv, err := env.newServer(app.Kit, listener, opts)
 	if err != nil {
 		return err
 	}
@@ -113,13 +114,13 @@ func (s *serving) serve(ctx context.Context, env *environment, ready func(url st
 	return srv.Serve(ctx)
 }
 
-func (env *environment) newServer(listener net.Listener, opts server.Options) (*server.Server, error) {
+func (env *environment) newServer(kit *action.Kit, listener net.Listener, opts server.Options) (*server.Server, error) {
 	opts.Version = chaintool.Version
 	opts.Web = web.Options{
 		WalletConnectProjectID: cmp.Or(os.Getenv("CHAINTOOL_WALLETCONNECT_PROJECT_ID"), env.cfg.WalletConnectProjectID),
 		WalletConnectRelayURL:  os.Getenv("CHAINTOOL_WALLETCONNECT_RELAY_URL"),
 	}
-	return server.New(env.app.Kit, listener, opts)
+	return server.New(kit, listener, opts)
 }
 
 // keys come from the environment or a file, never from a flag, which other users of the machine can read.

@@ -96,16 +96,12 @@ test('from prepare_tx over MCP, through the link, to the mined transaction and t
   });
 });
 
-test('chaintool open serves a link until it is signed and the page has heard so', async (t) => {
+test('chaintool open serves a link until it is signed and the page has heard so', async () => {
   const link = await prepare(transfer);
   const args = ['open', '--no-browser', '--offline', '--rpc', anvil.url, link.url];
   const url = await start(binary, args, cleanEnv(), /(http:\S+\/sign#\S+)/);
-  // The server goes soon after the block, so that must not come before the page has asked.
-  await anvil.client.setAutomine(false);
-  t.after(() => anvil.client.setAutomine(true));
   await connected({ ...link, url }, async (page) => {
-    await Promise.all([page.waitForRequest('**/tx_status'), sign(page)]);
-    await anvil.client.mine({ blocks: 1 });
+    await sign(page);
     await see(page, 'Mined, as reviewed');
   });
 });
