@@ -50,7 +50,7 @@ func (a *App) providers(cfg Config) []action.Provider {
 		pyth.New(cfg.Pyth),
 		cdp.New(engine, cfg.CDP),
 		prepare.Page(a.Preparer, a.Pool, a.Inspector),
-		history.New(a.Vault),
+		history.New(a.Vault, a.Pool, a.Builder),
 	}, a.walletProviders()...)
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -34,7 +35,8 @@ func historyCommand(env *environment) *cobra.Command {
   chaintool history erase --until 2026-12-31`
 	f := cmd.PersistentFlags()
 	f.StringVar(&h.filter.Tool, "tool", "", "only this registry tool, by `name` or index")
-	f.StringVar(&h.filter.Contract, "contract", "", "only this `address`")
+	f.StringVar(&h.filter.Contract, "contract", "", "only this `contract`: an address, a name or a token's symbol")
+	f.StringVar(&h.filter.ContractChain, "contract-chain", "", "the `chain` on which to look up that name or symbol")
 	f.StringVar(&h.filter.Since, "since", "", "only from this `time` on: a date, an RFC 3339 time, or an age such as 7d")
 	f.StringVar(&h.filter.Until, "until", "", "only up to this `time`")
 	f.StringVar(&h.filter.ID, "id", "", "only the record with this `id`")
@@ -43,15 +45,18 @@ func historyCommand(env *environment) *cobra.Command {
 	return cmd
 }
 
-func (h *historyFlags) open(words []string) (*vault.History, vault.Query, error) {
+func (h *historyFlags) open(ctx context.Context, words []string) (*vault.History, vault.Query, error) {
+	app, err := h.env.open()
+	if err != nil {
+		return nil, vault.Query{}, err
+	}
 	h.filter.Query = strings.Join(words, " ")
-	query, err := h.filter.Selection(time.Now())
+	query, conversions, err := h.filter.Selection(ctx, app.Pool, app.Builder)
 	if err != nil {
 		return nil, query, err
 	}
-	app, err := h.env.open()
-	if err != nil {
-		return nil, query, err
+	for _, c := range conversions {
+		newView(h.env.stderr).line("", cell{c.Input + " is " + c.Value, dim})
 	}
 	kept, err := app.Vault.History(h.caller)
 	return kept, query, err
@@ -64,7 +69,7 @@ func (h *historyFlags) listCommand(use string) *cobra.Command {
 		Short: "List records, newest first",
 		Args:  cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, words []string) error {
-			kept, query, err := h.open(words)
+			kept, query, err := h.open(cmd.Context(), words)
 			if err != nil {
 				return err
 			}
@@ -133,7 +138,7 @@ func (h *historyFlags) exportCommand() *cobra.Command {
 		Use:   "export [WORDS...]",
 		Short: "Print whole records as JSON lines, oldest first",
 		RunE: func(cmd *cobra.Command, words []string) error {
-			kept, query, err := h.open(words)
+			kept, query, err := h.open(cmd.Context(), words)
 			if err != nil {
 				return err
 			}
@@ -165,7 +170,7 @@ func (h *historyFlags) eraseCommand() *cobra.Command {
 		Use:   "erase [WORDS...]",
 		Short: "Erase records for good, from Nillion's nodes too",
 		RunE: func(cmd *cobra.Command, words []string) error {
-			kept, query, err := h.open(words)
+			kept, query, err := h.open(cmd.Context(), words)
 			if err != nil {
 				return err
 			}
@@ -194,7 +199,7 @@ func (h *historyFlags) syncCommand() *cobra.Command {
 		Short: "Send Nillion's nodes what they lack, and read what this machine lacks",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			kept, _, err := h.open(nil)
+			kept, _, err := h.open(cmd.Context(), nil)
 			if err != nil {
 				return err
 			}

@@ -57,7 +57,7 @@ func newKit(t *testing.T, opts vault.Options) *action.Kit {
 		action.New(action.Spec{Name: "read"}, reply),
 	}}
 	record := history.Record(v, slog.New(slog.DiscardHandler))
-	kit, err := action.NewKit(action.Options{Middleware: []action.Middleware{record}}, history.New(v), writes)
+	kit, err := action.NewKit(action.Options{Middleware: []action.Middleware{record}}, history.New(v, nil, nil), writes)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,8 +9,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ethereum/go-ethereum/common"
+
 	"github.com/chaintool-go/chaintool/action"
 	"github.com/chaintool-go/chaintool/evm/abi"
+	"github.com/chaintool-go/chaintool/evm/call"
+	"github.com/chaintool-go/chaintool/evm/chain"
 	"github.com/chaintool-go/chaintool/fault"
 	"github.com/chaintool-go/chaintool/internal/text"
 	"github.com/chaintool-go/chaintool/vault"
@@ -25,25 +29,27 @@ const (
 
 // RecallInput is the input of recall_history.
 type RecallInput struct {
-	Query    string `json:"query,omitempty" jsonschema:"words that must all occur"`
-	Tool     string `json:"tool,omitempty" jsonschema:"a registry tool's name or index"`
-	Contract string `json:"contract,omitempty" jsonschema:"0x address"`
-	Since    string `json:"since,omitempty" jsonschema:"a date, an RFC 3339 time, or an age such as 90m or 7d"`
-	Until    string `json:"until,omitempty"`
-	ID       string `json:"id,omitempty" jsonschema:"one record, uncut"`
-	Offset   uint   `json:"offset,omitempty"`
-	Limit    uint   `json:"limit,omitempty"`
+	Query         string `json:"query,omitempty" jsonschema:"words that must all occur"`
+	Tool          string `json:"tool,omitempty" jsonschema:"a registry tool's name or index"`
+	Contract      string `json:"contract,omitempty" jsonschema:"address, name or token symbol"`
+	ContractChain string `json:"contractChain,omitempty" jsonschema:"where to look up that name or symbol"`
+	Since         string `json:"since,omitempty" jsonschema:"a date, an RFC 3339 time, or an age such as 90m or 7d"`
+	Until         string `json:"until,omitempty"`
+	ID            string `json:"id,omitempty" jsonschema:"one record, uncut"`
+	Offset        uint   `json:"offset,omitempty"`
+	Limit         uint   `json:"limit,omitempty"`
 }
 
 // RecallOutput is a page of records, newest first.
 type RecallOutput struct {
-	Records []vault.Record `json:"records"`
-	Total   int            `json:"total"`
+	Records     []vault.Record   `json:"records"`
+	Total       int              `json:"total"`
+	Conversions []abi.Conversion `json:"conversions,omitempty"`
 	// Omitted says what the page leaves out, and how to get it.
 	Omitted []string `json:"omitted,omitempty"`
 }
 
-func recallHistory(v *vault.Vault) *action.Action {
+func recallHistory(v *vault.Vault, pool *chain.Pool, builder *call.Builder) *action.Action {
 	return action.New(action.Spec{
 		Name:  "recall_history",
 		Title: "Search past tool uses, transactions and notes",
@@ -53,7 +59,7 @@ func recallHistory(v *vault.Vault) *action.Action {
 		Example:    `{"query":"transfer","since":"7d"}`,
 		Positional: []string{"query"},
 	}, func(ctx context.Context, in RecallInput) (*RecallOutput, error) {
-		query, err := in.Selection(time.Now())
+		query, conversions, err := in.Selection(ctx, pool, builder)
 		if err != nil {
 			return nil, err
 		}
@@ -66,25 +72,41 @@ func recallHistory(v *vault.Vault) *action.Action {
 		if err != nil {
 			return nil, err
 		}
-		return page(found, query), nil
+		out := page(found, query)
+		out.Conversions = conversions
+		return out, nil
 	})
 }
 
-// Selection returns the filters as a query, with no paging. Ages count back from now.
-func (in RecallInput) Selection(now time.Time) (q vault.Query, err error) {
+// Selection returns the filters as a query, with no paging, and what a name or symbol became.
+func (in RecallInput) Selection(ctx context.Context, pool *chain.Pool, builder *call.Builder) (q vault.Query, conversions []abi.Conversion, err error) {
 	q = vault.Query{ID: strings.TrimSpace(in.ID), Tool: strings.TrimSpace(in.Tool), Words: in.Query}
-	if in.Contract != "" {
-		address, err := abi.ParseAddress(in.Contract)
-		if err != nil {
-			return q, fault.Within("contract", err)
-		}
-		q.Contract = address.Hex()
-	}
+	now := time.Now()
 	if q.Since, err = parseTime("since", in.Since, now, 0); err != nil {
-		return q, err
+		return q, nil, err
 	}
-	q.Until, err = parseTime("until", in.Until, now, 1)
-	return q, err
+	if q.Until, err = parseTime("until", in.Until, now, 1); err != nil || in.Contract == "" {
+		return q, nil, err
+	}
+	address, conversions, err := in.contract(ctx, pool, builder)
+	q.Contract = address.Hex()
+	return q, conversions, err
+}
+
+// contract needs a chain only for a name or a symbol.
+func (in RecallInput) contract(ctx context.Context, pool *chain.Pool, builder *call.Builder) (common.Address, []abi.Conversion, error) {
+	if written := strings.TrimSpace(in.Contract); abi.LooksLikeAddress(written) {
+		address, err := abi.ParseAddress(written)
+		if err != nil {
+			return address, nil, fault.Within("contract", err)
+		}
+		return address, nil, nil
+	}
+	client, err := pool.Client(ctx, in.ContractChain)
+	if err != nil {
+		return common.Address{}, nil, fault.Within("contractChain", err)
+	}
+	return builder.Target(ctx, client, "contract", in.Contract)
 }
 
 // parseTime reads a bare date as the local midnight that lies daysLater after its start.

@@ -7,7 +7,9 @@ import (
 
 	"github.com/chaintool-go/chaintool"
 	"github.com/chaintool-go/chaintool/action"
+	"github.com/chaintool-go/chaintool/fault"
 	"github.com/chaintool-go/chaintool/internal/demo"
+	"github.com/chaintool-go/chaintool/vault"
 )
 
 func must[T any](value T, err error) T {
@@ -55,5 +57,27 @@ func TestHistoryLearnsThatALinkWasSigned(t *testing.T) {
 	}
 	if records := recall(ctx, t, app.Kit, nil).Records; records[0].Link == "" || records[0].Link != records[1].Link || records[0].From != chain.User.Address.Hex() {
 		t.Errorf("records = %+v", records)
+	}
+}
+
+func TestAContractIsFoundByItsSymbol(t *testing.T) {
+	const usdcOnBase = "0x833589fCD6eDb6E08f4c7C32D4f71b54bdA02913"
+	app := must(chaintool.New(chaintool.Config{Home: t.TempDir(), Offline: true}))
+	defer app.Close()
+	ctx := t.Context()
+	for _, address := range []string{usdcOnBase, contract} {
+		must(must(app.Vault.History("")).Add(ctx, vault.Record{Kind: vault.Transaction, Contract: address}))
+	}
+	out := recall(ctx, t, app.Kit, fields{"contract": "usdc", "contractChain": "base"})
+	if out.Total != 1 || out.Records[0].Contract != usdcOnBase || len(out.Conversions) != 1 || out.Conversions[0].Value != usdcOnBase {
+		t.Errorf("by symbol: %+v", out)
+	}
+	if out := recall(ctx, t, app.Kit, fields{"contract": contract}); out.Total != 1 {
+		t.Errorf("by address, with no chain: %+v", out)
+	}
+	for _, input := range []fields{{"contract": "USDC"}, {"contract": "no such token", "contractChain": "base"}, {"contract": "0x12"}} {
+		if _, err := action.Run[any](ctx, app.Kit, "recall_history", input); err == nil || !strings.HasPrefix(fault.From(err).Message, "contract") {
+			t.Errorf("%v gave %v", input, err)
+		}
 	}
 }
