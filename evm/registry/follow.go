@@ -11,6 +11,7 @@ import (
 
 	"github.com/chaintool-go/chaintool/evm/chain"
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/pause"
 	"github.com/chaintool-go/chaintool/internal/progress"
 )
 
@@ -84,14 +85,9 @@ func (r *Registry) ExpectChange() { r.stale.Store(true) }
 func (r *Registry) poll() {
 	defer r.service.workers.Done()
 	defer r.polling.Store(false)
-	for time.Since(*r.lastUse.Load()) < pollFor {
-		select {
-		case <-r.service.life.Done():
-			return
-		case <-time.After(pollEvery):
-			// If this fails the view ages, and the next caller meets the error.
-			_, _ = r.Fresh(r.service.life)
-		}
+	for time.Since(*r.lastUse.Load()) < pollFor && pause.For(r.service.life, pollEvery) == nil {
+		// If this fails the view ages, and the next caller meets the error.
+		_, _ = r.Fresh(r.service.life)
 	}
 }
 

@@ -23,6 +23,7 @@ import (
 	"github.com/ethereum/go-ethereum/crypto"
 
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/pause"
 )
 
 // MaxPage is the most records that a node returns at once.
@@ -137,15 +138,10 @@ func (n *Node) data(ctx context.Context, c Collection, path, command string, bod
 
 // post waits for a collection that another request is creating: a node lists it before it can use it.
 func (n *Node) post(ctx context.Context, path, command string, body any) reply {
-	for pause := firstPause; ; pause *= 2 {
+	for wait := firstPause; ; wait *= 2 {
 		r := n.request(ctx, http.MethodPost, path, command, body)
-		if r.status != http.StatusBadRequest || r.kind() != "CollectionNotFoundError" || pause > lastPause {
+		if r.status != http.StatusBadRequest || r.kind() != "CollectionNotFoundError" || wait > lastPause || pause.For(ctx, wait) != nil {
 			return r
-		}
-		select {
-		case <-ctx.Done():
-			return r
-		case <-time.After(pause):
 		}
 	}
 }
