@@ -1242,8 +1242,10 @@ export interface components {
             results: components["schemas"]["Outcome"][];
         };
         RecallHistoryInput: {
-            /** @description 0x address */
+            /** @description address, name or token symbol */
             contract?: string;
+            /** @description where to look up that name or symbol */
+            contractChain?: string;
             /** @description one record, uncut */
             id?: string;
             limit?: number;
@@ -1257,6 +1259,7 @@ export interface components {
             until?: string;
         };
         RecallHistoryOutput: {
+            conversions?: components["schemas"]["Conversion"][];
             omitted?: string[];
             records: components["schemas"]["Record"][];
             /** Format: int64 */
