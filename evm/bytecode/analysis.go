@@ -10,20 +10,23 @@ import (
 
 // Work is counted in fuel, of which a plain instruction takes one unit.
 const (
-	routineFuel  = 750_000
-	contractFuel = 4_000_000
+	routineFuel  = 1_500_000
+	contractFuel = 5_000_000
 	// typeFuel is the price of each type in a result, which is kept to the end.
 	typeFuel = 32
 )
 
-// These bound memory, whatever fuel is left. The first four count for one function.
+// These bound memory, whatever fuel is left, to about 12 MB in all. The first five count for one function.
 const (
 	maxValues  = 120_000
-	maxWrites  = 30_000
-	maxStacked = 300_000 // the words on the stacks of paths that were set aside
-	maxWaiting = 8_000
-	maxTypes   = 8_000
+	maxWides   = 20_000
+	maxWrites  = 24_000
+	maxCells   = 30_000
+	maxWaiting = 3_000
+	maxTypes   = 5_000
 	maxSignals = 512 // events, and errors
+	// keptValues is the most that a machine may have held and still be kept for the next contract.
+	keptValues = 32 << 10
 )
 
 // findings is what has been learnt of the contract as a whole.
@@ -108,7 +111,8 @@ func withMachine(code []byte, use func(m *machine, complete bool)) {
 	if m == nil {
 		m = &machine{shapes: opcodeShapes()}
 		m.values.bound(maxValues, &m.fuel)
-		m.wides.bound(maxValues/2, &m.fuel)
+		m.wides.bound(maxWides, &m.fuel)
+		m.cells.bound(maxCells, &m.fuel)
 		m.writes.bound(maxWrites, &m.fuel)
 		m.variables.bound(maxVariables, &m.fuel)
 		m.slots.bound(2*maxWords, &m.fuel)
@@ -117,24 +121,26 @@ func withMachine(code []byte, use func(m *machine, complete bool)) {
 	}
 	m.load(code)
 	m.values.used, m.writes.used, m.variables.used, m.spent, m.epoch = 0, 0, 0, 0, 0
-	m.wides.used, m.stacks, m.links = 0, m.stacks[:0], m.links[:0]
+	m.wides.used, m.cells.used, m.savedHeight, m.links = 0, 0, 0, m.links[:0]
 	m.findings = findings{entries: m.entries[:0], entered: m.entered, events: m.events, errors: m.errors}
 	clear(m.named)
 	clear(m.entered)
 	clear(m.events)
 	clear(m.errors)
 	m.fn = &m.fallback
-	var start fork
+	var start path
 	if m.vyper && m.holdsFrames() {
 		// Old Vyper pushes a string word by word, so a path may pop more words than it pushed.
 		for filler := m.unknown(opMload); start.height < 24; start.height++ {
-			m.stacks = append(m.stacks, filler)
+			m.stack[start.height] = filler
 		}
 	}
-	use(m, m.explore(start, routineFuel))
+	use(m, m.explore(m.setAside(start, nil), routineFuel))
 	clear(m.choices)
 	m.code, m.version, m.deployed = nil, nil, nil
-	machines.Put(m)
+	if len(m.values.chunks)*arenaChunk <= keptValues {
+		machines.Put(m)
+	}
 }
 
 func (m *machine) analyze(complete bool) *Result {
@@ -150,9 +156,9 @@ func (m *machine) analyze(complete bool) *Result {
 	slices.SortFunc(m.entries, func(a, b entry) int { return cmp.Compare(a.selector, b.selector) })
 
 	routines := make([]routine, len(m.entries))
-	values, writes, wides, stacks := m.values.used, m.writes.used, m.wides.used, len(m.stacks)
+	values, writes, wides, cells := m.values.used, m.writes.used, m.wides.used, m.cells.used
 	for i, e := range m.entries {
-		m.values.used, m.writes.used, m.wides.used, m.stacks = values, writes, wides, m.stacks[:stacks]
+		m.values.used, m.writes.used, m.wides.used, m.cells.used = values, writes, wides, cells
 		m.fn = &routines[i]
 		m.slots.used = 0
 		root := m.slots.next()

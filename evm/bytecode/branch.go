@@ -76,7 +76,7 @@ func (m *machine) pass(j *junction, way int, certain bool) bool {
 	if failing := 1 - way; j.telling(failing) {
 		if s := &m.visit().sides[failing]; !s.queued {
 			s.queued = true
-			m.waiting = append(m.waiting, m.setAside(m.turned(j.to[failing], 0), nil))
+			m.queue(m.turned(j.to[failing], 0), nil)
 		}
 	}
 	m.check(j.root, j.outcome(way), j.fates[1-way])
@@ -131,7 +131,7 @@ func (m *machine) split(j *junction, way int) bool {
 	if j.telling(other) && (!sides[other].taken || sides[other].restricted) {
 		here := m.path
 		m.assume(j.root, j.outcome(other))
-		m.waiting = append(m.waiting, m.setAside(m.turned(j.to[other], 0), &sides[other]))
+		m.queue(m.turned(j.to[other], 0), &sides[other])
 		m.path = here
 	}
 	m.assume(j.root, j.outcome(way))

@@ -15,7 +15,7 @@ import (
 
 // Version changes whenever [Analyze] may answer differently for the same code. It belongs in
 // the key of any cache of results.
-const Version = 6
+const Version = 7
 
 // MaxSize is the largest code that [Analyze] accepts, in bytes.
 const MaxSize = 256 << 10

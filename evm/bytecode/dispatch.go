@@ -1,7 +1,7 @@
 package bytecode
 
 const (
-	maxFunctions = 2048
+	maxFunctions = 1024
 	// maxBuckets bounds the jump tables that are enumerated.
 	maxBuckets = 1024
 )
@@ -102,7 +102,7 @@ func (m *machine) enumerate(v *value) bool {
 		p := m.turned(m.pc+1, 0)
 		p.salt = mix(p.salt, i)
 		m.stack[m.height-1] = m.number(i)
-		m.waiting = append(m.waiting, m.setAside(p, nil))
+		m.queue(p, nil)
 	}
 	return true
 }

@@ -141,7 +141,7 @@ func (m *machine) reverts(start, size *value) {
 	case !ok || selector == panicSelector:
 	case selector == errorSelector:
 		if len(m.fn.messages) < maxListed {
-			if message := m.message(start.sum + 36); len(message) > 0 && !slices.Contains(m.fn.messages, string(message)) {
+			if message := m.message(start.sum + 36); len(message) > 0 && !slices.Contains(m.fn.messages, string(message)) && m.roomForType() {
 				m.fuel -= len(message)
 				m.fn.messages = append(m.fn.messages, string(message))
 			}

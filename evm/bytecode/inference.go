@@ -3,7 +3,7 @@ package bytecode
 import "math/bits"
 
 // maxVariables bounds the variables and the links that one contract may have.
-const maxVariables = 1 << 15
+const maxVariables = 1 << 13
 
 // inference settles the types that compile alike, such as uint256 and bytes32, from how words are
 // used anywhere in the contract.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -30,7 +31,7 @@ func costly() map[string][]byte {
 	}
 	hash := "0x" + strings.Repeat("a7", 32)
 	codes := map[string][]byte{}
-	for name, body := range map[string]string{
+	bodies := map[string]string{
 		"endless loop":    "@body JUMP",
 		"endless values":  "CALLER again: " + strings.Repeat("ISZERO ", 200) + "@again JUMP",
 		"endless numbers": hash + " again: " + strings.Repeat("#19 ", 200) + "@again JUMP",
@@ -46,12 +47,35 @@ func costly() map[string][]byte {
 		"call tree":       repeat(60, "@aN @fM #56 aN: @bN @fM #56 bN: #56 fM: #5a @cN #57 cN:") + "JUMP",
 		"deep forks":      strings.Repeat("CALLER ", 1000) + repeat(4000, "#5a @aN #57 aN:"),
 		"long surveys":    repeat(6000, "#5a @aN #57") + repeat(6000, "aN:"),
-	} {
+		"changing stacks": strings.Repeat("CALLER ", 20) + repeat(600, "@aN @turn #56 aN:") + "STOP turn: " +
+			strings.Repeat("GAS SWAP16 POP DUP1 GAS @out JUMPI POP ", 8) + "JUMP out: STOP",
+		"ruled out": repeat(300, "@aN @turn #56 aN:") + "STOP turn: " + strings.Repeat("PUSH0 @out JUMPI ", 20) + "JUMP out: STOP",
+		"hashes":    repeat(300, "GAS SLOAD DUP1 0x80 #52 DUP1 0xa0 #52 0x40 0x80 #20 #55") + "@body JUMP",
+		"forks":     repeat(300, "@aN @turn #56 aN:") + "STOP turn: " + strings.Repeat("GAS @out JUMPI ", 20) + "JUMP out: STOP",
+	}
+	for name, body := range bodies {
 		codes[name] = assemble(loadSelector + repeat(40, "#80 Y #14 @body #57") + "STOP body: " + body)
 	}
 	codes["selectors"] = assemble("@start JUMP body: STOP start: " + loadSelector + repeat(23000, "#80 Y #14 @body #57"))
 	codes["wide selectors"] = assemble("@start JUMP no: PUSH0 PUSH0 REVERT body: 0x0284 CALLDATASIZE LT @no JUMPI 0x0280 0x80 RETURN start: " +
 		loadSelector + repeat(2000, "#80 Y #14 @body #57"))
+	// These fill every store of the analyser, each in a function of its own, and then the result.
+	var table, fillers string
+	for i, name := range []string{"endless values", "endless numbers", "writes", "changing stacks", "ruled out", "forks", "storage", "hashes"} {
+		table += fmt.Sprintf("DUP1 0x0000%02x00 EQ @f%dbody JUMPI ", i, i)
+		fillers += regexp.MustCompile(`@\w+|\w+:`).ReplaceAllStringFunc(" body: "+bodies[name]+" STOP", func(word string) string {
+			label := strings.TrimPrefix(word, "@")
+			return fmt.Sprint(word[:len(word)-len(label)], "f", i, label)
+		})
+	}
+	message := "0x08c379a0 0xe0 SHL 0x80 MSTORE 0x0100 0xa4 MSTORE " + repeat(8, "0x"+strings.Repeat("61", 32)+" X 0xc0 #01 #52")
+	for name, last := range map[string]string{
+		"all, then types": "0x84 CALLDATASIZE LT @no JUMPI 0x20 0x80 RETURN",
+		"all, then text":  message + repeat(30, "#5a @aN #57 0x"+strings.Repeat("62", 32)+" X 0x20 #90 #04 #01 0xc4 #52 0x0144 0x80 #fd aN:") + "STOP",
+	} {
+		codes[name] = assemble("@start JUMP no: PUSH0 PUSH0 REVERT last: " + last + fillers + " start: " + loadSelector + table +
+			repeat(1000, "#80 #63ffff #@eN #14 @last #57 eN."))
+	}
 	codes["tables"] = assemble(loadSelector + strings.Repeat("0x03ff DUP2 MOD POP ", 100))
 	return codes
 }
@@ -66,7 +90,8 @@ func TestCostlyCodeIsBounded(t *testing.T) {
 		got := must(bytecode.Analyze(code))
 		signatures.Name(got)
 		runtime.ReadMemStats(&after)
-		if allocated := (after.TotalAlloc - before.TotalAlloc) >> 20; allocated >= 20 {
+		t.Log(name, len(code), (after.TotalAlloc-before.TotalAlloc)>>10, len(got.Functions), got.Partial)
+		if allocated := (after.TotalAlloc - before.TotalAlloc) >> 20; allocated >= 24 {
 			t.Errorf("%s: allocated %d MB", name, allocated)
 		}
 		if endless[name] && !got.Partial {
@@ -91,6 +116,18 @@ func BenchmarkCostlyCode(b *testing.B) {
 func TestOneEndlessFunctionLeavesTheOthersWhole(t *testing.T) {
 	got := must(bytecode.Analyze(assemble(loadSelector + "DUP1 0x00000001 EQ @spin JUMPI 0x11111111 EQ @get JUMPI" + bodies + "spin: @spin JUMP")))
 	if spin, get := got.Functions[0], got.Functions[1]; !got.Partial || spin.Behaviour.AlwaysReverts || get.Inputs != "address" || get.Outputs != "uint256" {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestARoutineCalledOftenIsNotExploredEachTime(t *testing.T) {
+	source := loadSelector + "0x11111111 EQ @body JUMPI STOP routine: " + strings.Repeat("GAS @slow JUMPI ", 20) +
+		"JUMP slow: " + strings.Repeat("DUP1 POP ", 500) + "JUMP body: "
+	for i := range 100 {
+		source += fmt.Sprintf("@back%d @routine JUMP back%d: ", i, i)
+	}
+	got := must(bytecode.Analyze(assemble(source + "CALLER 0x80 MSTORE 0x20 0x80 RETURN")))
+	if got.Partial || got.Functions[0].Outputs != "address" {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -143,6 +143,7 @@ func (m *machine) jump(target *value, height int) (pc, left int, ok bool) {
 	m.epoch++
 	m.returned = m.epoch
 	if target.has(small) {
+		target.is |= jumpedTo
 		if m.vyper && target.has(label) && target.turns == savedLabel {
 			m.salt -= mix(target.sum, 0)
 		}

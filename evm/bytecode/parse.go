@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/chaintool-go/chaintool/fault"
 	"github.com/chaintool-go/chaintool/internal/text"
@@ -36,7 +37,12 @@ func Parse(source string) ([]byte, error) {
 	if code, err := hex.DecodeString(source); err == nil {
 		return code, nil
 	}
-	digits := strings.Join(strings.Fields(source), "")
+	digits := strings.Map(func(r rune) rune {
+		if unicode.IsSpace(r) {
+			return -1
+		}
+		return r
+	}, source)
 	if rest := strings.TrimLeft(digits, "0123456789abcdefABCDEF"); rest != "" {
 		return nil, fault.New(fault.InvalidInput, giveCode,
 			"the code is not hex after %d digits, at %s", len(digits)-len(rest), text.Quote(rest, 16))

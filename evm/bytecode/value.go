@@ -43,6 +43,8 @@ const (
 	scaled  // multiplied by a number of words, so it counts elements
 	counted // the bound of a loop
 
+	jumpedTo // a label that some path has jumped to
+
 	signedResult // a signed comparison checked it for overflow
 
 	inherited   = ofSelector | ofSize

@@ -4,12 +4,13 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/chaintool-go/chaintool/evm/bytecode"
 	"github.com/chaintool-go/chaintool/fault"
-	"github.com/chaintool-go/chaintool/internal/footprint"
 	"github.com/chaintool-go/chaintool/internal/text"
 	recovery "github.com/chaintool-go/chaintool/provider/bytecode"
 )
@@ -17,9 +18,11 @@ import (
 // maxArtifactBytes bounds a file or a line. An artifact with its syntax tree has several megabytes.
 const maxArtifactBytes = 32 << 20
 
-// smallCodeBytes is the hex of the largest deployable contract, which keeps within the promised peak of
-// memory with no early collection.
-const smallCodeBytes = 50 << 10
+// memoryFor is the runtime's memory limit for inputs up to a size. With the pages of the program, it
+// keeps the process within the promised peak. Only an artifact, which is larger than any code, gets more.
+func memoryFor(inputBytes int) int64 {
+	return 19<<20 + 16*int64(max(0, inputBytes-3*bytecode.MaxSize))
+}
 
 func analyzeCommand(env *environment) *cobra.Command {
 	var in recovery.Input
@@ -41,17 +44,15 @@ func analyzeCommand(env *environment) *cobra.Command {
 				return err
 			}
 			defer source.Close()
+			defer debug.SetMemoryLimit(debug.SetMemoryLimit(-1))
 			if lines {
-				footprint.CollectAsUsual()
 				return env.analyzeLines(cmd.Context(), source, !in.NoNames)
 			}
 			code, err := text.Read(source, name, maxArtifactBytes)
 			if err != nil {
 				return err
 			}
-			if len(code) > smallCodeBytes {
-				footprint.CollectAsUsual()
-			}
+			debug.SetMemoryLimit(memoryFor(len(code)))
 			in.Code = string(code)
 			out, err := recovery.Analyze(in)
 			if err != nil {

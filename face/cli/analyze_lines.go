@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime/debug"
 	"slices"
 
 	"github.com/ethereum/go-ethereum/common/hexutil"
@@ -66,11 +67,15 @@ func (env *environment) analyzeLines(ctx context.Context, source io.Reader, name
 	encoder := json.NewEncoder(out)
 	scanner := bufio.NewScanner(text.Reader(flushingReader{source, out}))
 	scanner.Buffer(make([]byte, 256<<10), maxArtifactBytes)
-	number, bad := 0, 0
+	number, bad, longest := 0, 0, 0
 	var firstBad *fault.Error
 	for ctx.Err() == nil && scanner.Scan() {
 		if number++; len(bytes.TrimSpace(scanner.Bytes())) == 0 {
 			continue
+		}
+		if size := len(scanner.Bytes()); size > longest {
+			longest = size
+			debug.SetMemoryLimit(memoryFor(size))
 		}
 		line, err := analyzeLine(scanner.Bytes(), names)
 		if err != nil {
