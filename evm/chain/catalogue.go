@@ -36,7 +36,7 @@ func Catalogue() []Chain {
 		{57073, "ink", "Ink", "ETH", OP, "explorer.inkonchain.com", "rpc-gel.inkonchain.com"},
 		{59144, "linea", "Linea Mainnet", "ETH", Other, "lineascan.build", "rpc.linea.build"},
 		{80094, "berachain", "Berachain", "BERA", Other, "berascan.com", "rpc.berachain.com"},
-		{81457, "blast", "Blast", "ETH", OP, "blastscan.io", "rpc.blast.io"},
+		{81457, "blast", "Blast", "ETH", Other, "blastscan.io", "rpc.blast.io"},
 		{534352, "scroll", "Scroll", "ETH", Other, "scrollscan.com", "rpc.scroll.io"},
 		{84532, "base-sepolia", "Base Sepolia", "ETH", OP, "sepolia.basescan.org", "sepolia.base.org"},
 		{421614, "arbitrum-sepolia", "Arbitrum Sepolia", "ETH", Arbitrum, "sepolia.arbiscan.io", "sepolia-rollup.arbitrum.io/rpc"},

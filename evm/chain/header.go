@@ -6,7 +6,6 @@ import (
 	"math/big"
 
 	"github.com/ethereum/go-ethereum/common"
-	"github.com/ethereum/go-ethereum/common/hexutil"
 )
 
 // Header is a block header as the node reports it. The hash is the node's, since other chains
@@ -37,9 +36,9 @@ func (h *Header) UnmarshalJSON(data []byte) error {
 		Hash, ParentHash, MixHash                                                 looseHash
 		Number, Timestamp, GasLimit, GasUsed, Difficulty, BaseFeePerGas           *Quantity
 		ExcessBlobGas, BlobGasUsed, SlotNumber, L1BlockNumber                     *Quantity
-		WithdrawalsRoot, ParentBeaconBlockRoot, RequestsHash, BlockAccessListHash *common.Hash
+		WithdrawalsRoot, ParentBeaconBlockRoot, RequestsHash, BlockAccessListHash *looseHash
 		Miner                                                                     looseAddress
-		ExtraData                                                                 hexutil.Bytes
+		ExtraData                                                                 Bytes
 	}
 	if err := json.Unmarshal(data, &w); err != nil {
 		return err
@@ -52,9 +51,9 @@ func (h *Header) UnmarshalJSON(data []byte) error {
 		Number: w.Number.Uint64(), Time: w.Timestamp.Uint64(),
 		GasLimit: w.GasLimit.Uint64(), GasUsed: w.GasUsed.Uint64(),
 		Difficulty: w.Difficulty.orZero(), BaseFee: w.BaseFeePerGas.Big(),
-		WithdrawalsRoot: w.WithdrawalsRoot, ParentBeaconRoot: w.ParentBeaconBlockRoot,
+		WithdrawalsRoot: w.WithdrawalsRoot.optional(), ParentBeaconRoot: w.ParentBeaconBlockRoot.optional(),
 		ExcessBlobGas: w.ExcessBlobGas.optional(), BlobGasUsed: w.BlobGasUsed.optional(),
-		RequestsHash: w.RequestsHash, BlockAccessListHash: w.BlockAccessListHash,
+		RequestsHash: w.RequestsHash.optional(), BlockAccessListHash: w.BlockAccessListHash.optional(),
 		SlotNumber: w.SlotNumber.optional(), L1BlockNumber: w.L1BlockNumber.optional(),
 	}
 	if w.Miner.address != nil {

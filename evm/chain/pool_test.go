@@ -84,3 +84,20 @@ func TestTransactionsOfAnyTypeAreRead(t *testing.T) {
 		t.Errorf("got %+v", tx)
 	}
 }
+
+func TestEmptyFieldsOfAnyShapeAreRead(t *testing.T) {
+	hash := `"0x` + strings.Repeat("11", 32) + `"`
+	var block Block
+	if err := json.Unmarshal([]byte(`{"number":"0x1","timestamp":"0x2","miner":null,"extraData":null,"mixHash":"0x","withdrawalsRoot":"0x",
+		"requestsHash":null,"transactions":[{"hash":`+hash+`,"input":null,"data":null,"to":"","accessList":null,"feeCurrency":null}]}`), &block); err != nil {
+		t.Fatal(err)
+	}
+	if tx := block.Transactions[0]; block.RequestsHash != nil || len(tx.Input) > 0 || tx.To != nil || tx.FeeToken != nil || tx.Value.Sign() != 0 {
+		t.Errorf("got %+v", block)
+	}
+	var receipt Receipt
+	if err := json.Unmarshal([]byte(`{"gasUsed":"0x0","status":1,"l1Fee":null,"l1FeeScalar":"0.684","contractAddress":null,
+		"logs":[{"address":"0x`+strings.Repeat("22", 20)+`","topics":null,"data":null}]}`), &receipt); err != nil || !receipt.Success || len(receipt.Logs) != 1 {
+		t.Errorf("got %+v, %v", receipt, err)
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"math/big"
 
 	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/common/hexutil"
 )
 
 var errQuantity = errors.New("not a 256-bit quantity")
@@ -78,7 +79,18 @@ func (a *looseAddress) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, &a.address)
 }
 
-// looseHash is a hash that may be null, as in a pending block or transaction.
+// Bytes is hex data in a field that some nodes fill with null when it is empty.
+type Bytes []byte
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (b *Bytes) UnmarshalJSON(data []byte) error {
+	if string(data) == "null" {
+		return nil
+	}
+	return (*hexutil.Bytes)(b).UnmarshalJSON(data)
+}
+
+// looseHash is a hash that may be null, as in a pending block or transaction, or "0x".
 type looseHash common.Hash
 
 func (h *looseHash) UnmarshalJSON(data []byte) error {
@@ -87,3 +99,5 @@ func (h *looseHash) UnmarshalJSON(data []byte) error {
 	}
 	return (*common.Hash)(h).UnmarshalJSON(data)
 }
+
+func (h *looseHash) optional() *common.Hash { return (*common.Hash)(h) }

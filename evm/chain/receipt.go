@@ -6,7 +6,6 @@ import (
 	"math/big"
 
 	"github.com/ethereum/go-ethereum/common"
-	"github.com/ethereum/go-ethereum/common/hexutil"
 )
 
 // Receipt is the outcome of a mined transaction.
@@ -85,7 +84,7 @@ func (l *Logs) UnmarshalJSON(data []byte) error {
 type wireLog struct {
 	Address          common.Address `json:"address"`
 	Topics           []common.Hash  `json:"topics"`
-	Data             hexutil.Bytes  `json:"data"`
+	Data             Bytes          `json:"data"`
 	BlockHash        looseHash      `json:"blockHash"`
 	TransactionHash  looseHash      `json:"transactionHash"`
 	BlockNumber      *Quantity      `json:"blockNumber"`

@@ -1,6 +1,7 @@
 package chain
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"math/big"
@@ -35,6 +36,8 @@ type Transaction struct {
 	BlobHashes     []common.Hash
 	Authorizations []types.SetCodeAuthorization
 	Mint           *big.Int // ether that a deposit creates
+	// FeeToken is what prices and fees are counted in, on chains that take tokens for gas; nil is the coin.
+	FeeToken *common.Address
 
 	BlockNumber *uint64 // nil while pending
 	BlockHash   common.Hash
@@ -45,8 +48,8 @@ type Transaction struct {
 func (t *Transaction) UnmarshalJSON(data []byte) error {
 	var w struct {
 		Hash, BlockHash                                                looseHash
-		From, To                                                       looseAddress
-		Input, Data                                                    hexutil.Bytes
+		From, To, FeeCurrency, FeeToken                                looseAddress
+		Input, Data                                                    Bytes
 		Type, Value, Nonce, Gas, Mint, BlockNumber, TransactionIndex   *Quantity
 		GasPrice, MaxFeePerGas, MaxPriorityFeePerGas, MaxFeePerBlobGas *Quantity
 		BlobVersionedHashes                                            []common.Hash
@@ -72,6 +75,7 @@ func (t *Transaction) UnmarshalJSON(data []byte) error {
 		MaxFeePerBlobGas: w.MaxFeePerBlobGas.Big(), BlobHashes: w.BlobVersionedHashes, Mint: w.Mint.Big(),
 		BlockNumber: w.BlockNumber.optional(), BlockHash: common.Hash(w.BlockHash), Index: w.TransactionIndex.Uint64(),
 	}
+	t.FeeToken = cmp.Or(w.FeeCurrency.address, w.FeeToken.address)
 	if w.From.address != nil {
 		t.From = *w.From.address
 	}

@@ -26,7 +26,9 @@ type plan struct {
 
 // attempt is one run of a plan on the state known at the time.
 type attempt struct {
-	result  *Result
+	result *Result
+	// earlier has the status and gas of each earlier transaction.
+	earlier []Tx
 	peakGas []uint64
 	after   *machine
 	// ran marks the instructions that the messages executed.
@@ -49,8 +51,9 @@ func (p plan) attempt(ctx context.Context, env *environment, source func(key) fa
 	t := &turn{start: time.Now()}
 	defer t.release()
 	m := newMachine(ctx, env, source, s, t)
-	for _, earlier := range p.earlier {
-		m.apply(earlier)
+	earlier := make([]Tx, len(p.earlier))
+	for i, step := range p.earlier {
+		earlier[i], _ = m.apply(step)
 	}
 	m.ran = [256]bool{}
 	before := newMachine(ctx, env, source, s, t)
@@ -62,7 +65,7 @@ func (p plan) attempt(ctx context.Context, env *environment, source func(key) fa
 	}
 
 	result := &Result{Source: Local, Preimages: map[common.Hash][]byte{}}
-	a := &attempt{result: result, after: m}
+	a := &attempt{result: result, earlier: earlier, after: m}
 	sender := p.steps[0]
 	result.Sender.Balance = m.GetBalance(sender.From).ToBig()
 	if sender.mined != nil {

@@ -107,7 +107,7 @@ func TestCodeThatWeCannotRunIsLeftToTheNode(t *testing.T) {
 	l := newLab(t, "--chain-id", "42161")
 	m := l.message(t, readCount)
 	url := newGateway(t, l.URL, plainly(answering(l.address))).url
-	for phrase, code := range map[string]string{"an instruction that is unknown": "0x0c", "Stylus": "0xeff00000aabb"} {
+	for phrase, code := range map[string]string{"an instruction that is unknown": "0x0c00", "Stylus": "0xeff00000aabb"} {
 		l.Call(t, nil, "anvil_setCode", l.address, code)
 		if got := run(t, url, fork.Options{}, m); !got.Txs[0].Success || word(got.Txs[0].Output, 0).Int64() != 7 || !says(got, phrase) {
 			t.Errorf("%s: got %+v, %q", phrase, got.Txs[0], got.Unknown)

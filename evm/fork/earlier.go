@@ -4,19 +4,13 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"time"
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/params"
 
 	"github.com/chaintool-go/chaintool/evm/chain"
 )
-
-// confirmingTime is how long a replay goes on to run more earlier transactions, if one run already
-// agrees with the receipt.
-const confirmingTime = 15 * time.Second
 
 // fewSkipped is how many earlier transactions are run just to be sure of the state that ours met.
 // More are run only if the state at the end of the block casts doubt, and state is cheap to read.
@@ -29,14 +23,15 @@ func (r *replay) runAfterEarlier(ctx context.Context, p plan, set ruleSet, agree
 	txs := r.block.Transactions
 	txs = txs[:max(0, slices.IndexFunc(txs, func(tx chain.Transaction) bool { return tx.Hash == r.tx.Hash }))]
 	logs := map[common.Hash][]chain.Log{r.tx.Hash: r.receipt.Logs}
-	ranNoCode := map[common.Hash]bool{}
-	for _, receipt := range r.receipts {
-		logs[receipt.TxHash], ranNoCode[receipt.TxHash] = receipt.Logs, receipt.GasUsed-receipt.GasUsedForL1 == params.TxGas
+	receipts := map[common.Hash]*chain.Receipt{}
+	for i, receipt := range r.receipts {
+		logs[receipt.TxHash], receipts[receipt.TxHash] = receipt.Logs, &r.receipts[i]
 	}
 	vouched, stale := false, []key(nil)
 	var a *attempt
 	chosen := make([]bool, len(txs))
-	confirming, cancel := context.WithTimeout(ctx, confirmingTime)
+	// Once a run agrees with the receipt, a surer one gets only part of the time.
+	confirming, cancel := context.WithTimeout(ctx, r.allowed/4)
 	defer cancel()
 	chooseAll := func() { chosen = slices.Repeat([]bool{true}, len(txs)) }
 	for width, widen := range []func(){
@@ -50,7 +45,7 @@ func (r *replay) runAfterEarlier(ctx context.Context, p plan, set ruleSet, agree
 		chooseAll,
 	} {
 		widen()
-		if earlier := r.stepsOf(txs, chosen, logs); a == nil || len(earlier) > len(p.earlier) {
+		if earlier := r.stepsOf(txs, chosen, receipts); a == nil || len(earlier) > len(p.earlier) {
 			limited := ctx
 			if p.earlier = earlier; agreeing != nil {
 				limited = confirming
@@ -68,17 +63,20 @@ func (r *replay) runAfterEarlier(ctx context.Context, p plan, set ruleSet, agree
 			}
 			continue
 		}
-		if len(p.earlier) == int(r.receipt.Index) {
+		strayed, ranAll := r.strayed(p.earlier, a.earlier, receipts), len(p.earlier) == int(r.receipt.Index)
+		if ranAll && strayed == 0 {
 			return a.result, "", nil
 		}
-		skipped := int(r.receipt.Index) - len(p.earlier) // those that may have written to storage
+		skipped := int(r.receipt.Index) - len(p.earlier) + strayed // those that may have written to storage
 		for i, tx := range txs {
-			if !chosen[i] && len(tx.Input) == 0 && ranNoCode[tx.Hash] {
+			if !chosen[i] && writesNothing(&tx, receipts[tx.Hash]) {
 				skipped--
 			}
 		}
-		if a.result != agreeing {
-			if stale, err = r.staleSlots(ctx, a, skipped); err != nil {
+		if skipped == 0 {
+			stale = nil
+		} else if a.result != agreeing {
+			if stale, err = r.staleSlots(ctx, a, ranAll || skipped > fewSkipped); err != nil {
 				return nil, "", err
 			}
 		}
@@ -94,9 +92,12 @@ func (r *replay) runAfterEarlier(ctx context.Context, p plan, set ruleSet, agree
 
 	tx := a.result.Txs[0]
 	if tx.Success && r.sameOutcome(tx) && r.env.chain.Family != chain.Ethereum && r.block.BaseFee != nil {
-		a.result.Unknown = append(a.result.Unknown, fmt.Sprintf(
-			"The replay gives the receipt's status and events, but counts %d gas: this chain prices gas its own way.", tx.GasUsed))
-		return a.result, "", nil
+		if r.env.ownPrices = true; r.strayed(p.earlier, a.earlier, receipts) == 0 { // only the gas differs
+			return a.result, "", nil
+		}
+		stale, err = r.staleSlots(ctx, a, true)
+		r.unconfirmed = !r.vouchedFor(a.result, 1)
+		return withDoubts(a.result, stale, !r.unconfirmed), "", err
 	}
 	// Before London a header does not show the rules, and few chains' schedules are known.
 	for e := set.era - 1; e >= frontier && r.block.BaseFee == nil && scheduleOf(r.chainID) == nil; e-- {
@@ -109,6 +110,27 @@ func (r *replay) runAfterEarlier(ctx context.Context, p plan, set ruleSet, agree
 		}
 	}
 	return nil, r.disagreement(tx), nil
+}
+
+// writesNothing reports whether the transaction is a payment that ran no code, or the chain's own bookkeeping.
+func writesNothing(tx *chain.Transaction, receipt *chain.Receipt) bool {
+	return receipt != nil && len(receipt.Logs) == 0 &&
+		(receipt.GasUsed == 0 || (len(tx.Input) == 0 && receipt.GasUsed-receipt.GasUsedForL1 == params.TxGas))
+}
+
+// strayed counts the earlier transactions that did not run as their receipts say, as one does that
+// calls a chain's own precompile. What they wrote is no better known than if they had been skipped.
+func (r *replay) strayed(steps []step, got []Tx, receipts map[common.Hash]*chain.Receipt) (n int) {
+	for i, tx := range got {
+		want := receipts[steps[i].mined.Hash]
+		if want == nil || !want.HasStatus || want.GasUsed == 0 {
+			continue
+		}
+		if tx.Success != want.Success || (tx.Success && !r.env.ownPrices && tx.GasUsed+want.GasUsedForL1 != want.GasUsed) {
+			n++
+		}
+	}
+	return n
 }
 
 // vouchedFor reports whether agreeing with the receipt is proof enough of a run on state that may
@@ -129,28 +151,27 @@ func (r *replay) vouchedFor(run *Result, width int) bool {
 const errorSelector = "\x08\xc3\x79\xa0"
 
 // stepsOf returns the chosen transactions, and hints at the state that they will need.
-func (r *replay) stepsOf(txs []chain.Transaction, chosen []bool, logs map[common.Hash][]chain.Log) []step {
+func (r *replay) stepsOf(txs []chain.Transaction, chosen []bool, receipts map[common.Hash]*chain.Receipt) []step {
 	var steps []step
 	for i := range txs {
 		if !chosen[i] {
 			continue
 		}
-		steps = append(steps, r.step(&txs[i]))
-		r.hints.message(MessageOf(&txs[i]))
-		for _, log := range logs[txs[i].Hash] {
-			r.hints.account(log.Address)
+		receipt := receipts[txs[i].Hash]
+		steps = append(steps, r.step(&txs[i], receipt))
+		if r.hints.message(MessageOf(&txs[i])); receipt != nil {
+			for _, log := range receipt.Logs {
+				r.hints.account(log.Address)
+			}
 		}
 	}
 	return steps
 }
 
 // staleSlots lists the slots of a run that skipped transactions may have written before it. With
-// few skipped that is all of them, since running those is proof. With many, a slot is trusted if
-// the block ends with the value that the run left there, unless the run overwrote it unread.
-func (r *replay) staleSlots(ctx context.Context, a *attempt, skipped int) ([]key, error) {
-	if skipped == 0 {
-		return nil, nil
-	}
+// checkEnd, a slot is trusted if the block ends with the value that the run left there, unless the
+// run overwrote it unread.
+func (r *replay) staleSlots(ctx context.Context, a *attempt, checkEnd bool) ([]key, error) {
 	var read, unread []key
 	seen := map[key]bool{}
 	for _, slot := range a.result.Txs[0].Reads {
@@ -161,14 +182,14 @@ func (r *replay) staleSlots(ctx context.Context, a *attempt, skipped int) ([]key
 	for _, change := range a.result.Storage {
 		switch k := slotKey(change.Address, change.Slot); {
 		case seen[k]:
-		case change.Before == common.Hash{}: // the gas shows that it was empty
+		case change.Before == common.Hash{} && !r.env.ownPrices: // the gas shows that it was empty
 			read = append(read, k)
 		default:
 			unread = append(unread, k)
 		}
 	}
-	if skipped > fewSkipped && len(read) > 0 {
-		end := newSession(r.client, nil)
+	if checkEnd && len(read) > 0 {
+		end := newSession(ctx, r.client, nil)
 		end.at, end.bulk = r.block.Header, r.bulk
 		// After any other failure, the slots that were not read stay in doubt.
 		if err := end.fetch(ctx, read); errors.Is(err, errReorganised) || ctx.Err() != nil {
@@ -183,7 +204,7 @@ func (r *replay) staleSlots(ctx context.Context, a *attempt, skipped int) ([]key
 
 // withDoubts marks what a run that skipped transactions leaves open.
 func withDoubts(result *Result, stale []key, vouched bool) *Result {
-	const skipped = "The replay agrees with the receipt, but not every earlier transaction of the block was run. "
+	const skipped = "The replay agrees with the receipt, but not every earlier transaction of the block was reproduced. "
 	isStale := map[key]bool{}
 	for _, k := range stale {
 		isStale[k] = true

@@ -20,6 +20,9 @@ import (
 // MaxGas is the most that one simulated call may use, on a chain that would allow more.
 const MaxGas = 50_000_000
 
+// These chains count gas in ways that no call can show.
+const avalancheID, fujiID, blastID = 43114, 43113, 81457
+
 // environment is the block that a run takes place in, and its rules.
 type environment struct {
 	chain  chain.Chain
@@ -27,6 +30,8 @@ type environment struct {
 	config *params.ChainConfig
 	rules  params.Rules
 	block  vm.BlockContext
+	// ownPrices is set where our count of gas is not the chain's, and noRefunds where clearing a slot earns none.
+	ownPrices, noRefunds bool
 
 	precompiles         vm.PrecompiledContracts
 	precompileAddresses []common.Address
@@ -37,6 +42,8 @@ func newEnvironment(c chain.Chain, h chain.Header, set ruleSet) *environment {
 		c.Family = chain.Arbitrum
 	}
 	env := &environment{chain: c, header: h, config: set.era.config(c.ID)}
+	env.ownPrices = set.ownPrices || c.ID == blastID // which charges more for deep calls
+	env.noRefunds = c.ID == avalancheID || c.ID == fujiID
 	env.block = vm.BlockContext{
 		CanTransfer: core.CanTransfer, Transfer: core.Transfer,
 		Coinbase: h.Miner, GasLimit: h.GasLimit, BlockNumber: new(big.Int).SetUint64(h.Number), Time: h.Time,
@@ -66,8 +73,8 @@ func newEnvironment(c chain.Chain, h chain.Header, set ruleSet) *environment {
 	env.rules = env.config.Rules(env.block.BlockNumber, env.block.Random != nil, h.Time)
 
 	env.precompiles = vm.ActivePrecompiledContracts(env.rules)
-	if set.p256Gas != 0 {
-		p256 := common.BytesToAddress([]byte{1, 0})
+	p256 := common.BytesToAddress([]byte{1, 0})
+	if delete(env.precompiles, p256); set.p256Gas != 0 {
 		env.precompiles[p256] = repriced{vm.ActivePrecompiledContracts(params.Rules{IsOsaka: true})[p256], set.p256Gas}
 	}
 	env.precompileAddresses = slices.Collect(maps.Keys(env.precompiles))
@@ -80,6 +87,11 @@ type repriced struct {
 }
 
 func (p repriced) RequiredGas([]byte) uint64 { return p.gas }
+
+// likeEthereum reports whether the chain is known to execute as go-ethereum does.
+func (env *environment) likeEthereum() bool {
+	return env.chain.Family == chain.Ethereum || env.chain.Family == chain.OP
+}
 
 // gasCap is the most gas that a transaction can be given.
 func (env *environment) gasCap() uint64 {

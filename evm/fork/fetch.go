@@ -115,7 +115,7 @@ func (f *fetch) collect(requests []chain.Request) (complete bool, err error) {
 // prestate is the answer of geth's prestateTracer: every account and slot that a call touched.
 type prestate map[common.Address]struct {
 	Balance, Nonce *chain.Quantity
-	Code           hexutil.Bytes
+	Code           chain.Bytes
 	Storage        map[common.Hash]common.Hash
 }
 
@@ -135,14 +135,19 @@ func (p prestate) facts(c certainty, withCode bool) facts {
 	return all
 }
 
-// covers reports whether the probes that changed read only slots of the prestate. Any other, such
-// as a rebasing token's index, comes from the block before and may be stale.
-func (p prestate) covers(answers map[ProbeKey]Answers) bool {
+// covers reports whether the run, and the probes that changed, used only slots of the prestate. Any
+// other comes from the block before and may be stale: a rebasing token's index, or what a client
+// leaves out, such as the reads of a call that reverted.
+func (p prestate) covers(run *attempt) bool {
 	isOutside := func(read SlotRead) bool {
 		_, inside := p[read.Address].Storage[read.Slot]
-		return !inside
+		return !inside && !run.after.created[read.Address]
 	}
-	for _, a := range answers {
+	if slices.ContainsFunc(run.result.Txs[0].Reads, isOutside) ||
+		slices.ContainsFunc(run.result.Storage, func(c SlotChange) bool { return isOutside(SlotRead{Address: c.Address, Slot: c.Slot}) }) {
+		return false
+	}
+	for _, a := range run.result.Answers {
 		if a.Before.OK && a.After.OK && !bytes.Equal(a.Before.Output, a.After.Output) && slices.ContainsFunc(a.After.Reads, isOutside) {
 			return false
 		}

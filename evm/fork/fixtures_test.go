@@ -60,7 +60,7 @@ func (f *fixture) replay(t *testing.T) *attempt {
 	env := newEnvironment(chain.Chain{ID: f.Genesis.Config.ChainID.Uint64()}, header, ruleSet{era: eraOfSchedule(f.Genesis.Config, &header)})
 	all, known := f.Genesis.Alloc.facts(certain, true), facts{}
 	for {
-		a := plan{steps: []step{r.step(tx)}}.attempt(t.Context(), env, func(k key) fact { return known[k] }, newSteering())
+		a := plan{steps: []step{r.step(tx, r.receipt)}}.attempt(t.Context(), env, func(k key) fact { return known[k] }, newSteering())
 		if len(a.doubts) == 0 {
 			return a
 		}

@@ -1,6 +1,7 @@
 package fork
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -12,8 +13,8 @@ import (
 	"github.com/ethereum/go-ethereum/common/hexutil"
 	"github.com/ethereum/go-ethereum/core/types"
 	"github.com/ethereum/go-ethereum/core/vm"
+	"github.com/ethereum/go-ethereum/core/vm/program"
 
-	"github.com/chaintool-go/chaintool/evm/abi"
 	"github.com/chaintool-go/chaintool/evm/chain"
 )
 
@@ -34,25 +35,46 @@ func (env *environment) foreign(a *attempt) (reason string) {
 }
 
 func (env *environment) foreignFrame(f *Frame, code []byte) string {
-	if env.precompiles[f.To] != nil || f.Type == vm.SELFDESTRUCT.String() {
+	const precompile = "it calls %s, a precompile that this chain's nodes run their own way"
+	if !strings.Contains(f.Type, "CALL") {
+		return ""
+	}
+	if env.precompiles[f.To] != nil {
+		// Chains that follow a fork often leave out its KZG and BLS precompiles.
+		if !env.likeEthereum() && f.To[19] >= 0x0a {
+			return fmt.Sprintf(precompile, f.To)
+		}
 		return ""
 	}
 	_, delegates := types.ParseDelegation(code)
 	ownRules := env.chain.Family != chain.Ethereum
 	// Some chains give their precompiles one byte of code, so that Solidity will call them.
-	isStub := len(code) == 1 && (code[0] == byte(vm.INVALID) || code[0] == 0xef)
-	isUnknownLow := isLow(f.To) && len(code) == 0 && f.To != (common.Address{}) && f.To != common.HexToAddress("0xdead") &&
-		(len(f.Input) > 0 || f.Value == nil || f.Value.Sign() == 0)
+	isStub := len(code) == 1 && code[0] != byte(vm.STOP)
 	isArbOS := env.chain.Family == chain.Arbitrum && isLow(f.To) && f.To[18] == 0 && f.To[19] >= 0x64
 	switch {
 	case ownRules && len(code)%64 == 32 && code[0] == byte(vm.STOP):
 		return fmt.Sprintf("the code at %s is for EraVM", f.To)
-	case ownRules && (isStub || isUnknownLow || isArbOS):
-		return fmt.Sprintf("it calls %s, a precompile that only this chain's nodes have", f.To)
+	case ownRules && (isStub || isArbOS || (len(code) == 0 && seemsPrecompile(f))):
+		return fmt.Sprintf(precompile, f.To)
+	case ownRules && delegates && !env.rules.IsPrague:
+		return fmt.Sprintf("%s delegates its code, which this chain allows without the rest of Prague", f.To)
 	case len(code) > 1 && code[0] == 0xef && !delegates:
 		return fmt.Sprintf("the code at %s is not EVM bytecode (Stylus or EOF)", f.To)
 	default:
 		return ""
+	}
+}
+
+// seemsPrecompile reports whether the call is more than a payment, to an address that a chain chose.
+func seemsPrecompile(f *Frame) bool {
+	const zeroBytes = 12 // more than any search for a pretty address finds
+	switch {
+	case f.To == common.Address{} || f.To == common.HexToAddress("0xdead"):
+		return false
+	case len(f.Input) > 0:
+		return bytes.Count(f.To[:], []byte{0}) >= zeroBytes
+	default:
+		return isLow(f.To) && (f.Value == nil || f.Value.Sign() == 0)
 	}
 }
 
@@ -62,7 +84,7 @@ func (sim *simulation) foreignInstruction(ctx context.Context, a *attempt) (reas
 	opcodes := slices.Sorted(maps.Keys(a.after.undefined))
 	requests := make([]chain.Request, len(opcodes))
 	for i, op := range opcodes {
-		requests[i] = chain.OptionalRequest(nil, "eth_call", chain.CallArgs{From: readerAddress(), Data: []byte{byte(op)}}, chain.AtNumber(sim.at.Number))
+		requests[i] = sim.runCode(nil, []byte{byte(op)})
 	}
 	if err := sim.client.Batch(ctx, requests); err != nil {
 		return "", err
@@ -77,77 +99,37 @@ func (sim *simulation) foreignInstruction(ctx context.Context, a *attempt) (reas
 	return "", nil
 }
 
-// crossCheck compares a local result with the node's estimate, on chains that price gas their own
-// way or may have rules that we lack. It costs them one more round trip.
-func (sim *simulation) crossCheck(ctx context.Context, result *Result) (*Result, error) {
-	family := sim.env.chain.Family
-	if (family == chain.Ethereum || family == chain.OP) && !sim.env.rules.IsAmsterdam {
-		return result, nil
+// foreignContext returns a reason if the run read something of the block that this chain does not take
+// from the header, as Scroll makes up block hashes and Polygon's headers name no miner.
+func (s *session) foreignContext(ctx context.Context, a *attempt) (reason string, err error) {
+	if s.env.likeEthereum() {
+		return "", nil
 	}
-	first, block := &result.Txs[0], chain.AtNumber(sim.at.Number)
-	var estimate chain.Quantity
-	requests := []chain.Request{sim.callRequest(&estimate, "eth_estimateGas", first.Message)}
-	requests[0].Optional = family != chain.Arbitrum // there, our own count is sure to be too low
-	l1 := make([]hexutil.Bytes, len(result.Txs))
-	if family == chain.Arbitrum {
-		for i, tx := range result.Txs {
-			requests = append(requests, chain.OptionalRequest(&l1[i], "eth_call", arbitrumL1Call(tx.Message), block))
+	ours := map[vm.OpCode]common.Hash{
+		vm.COINBASE: common.BytesToHash(s.at.Miner[:]), vm.BLOCKHASH: s.at.ParentHash, vm.PREVRANDAO: s.at.MixHash,
+	}
+	if s.at.Difficulty.Sign() != 0 {
+		ours[vm.PREVRANDAO] = common.BigToHash(s.at.Difficulty)
+	}
+	opcodes := slices.DeleteFunc(slices.Sorted(maps.Keys(ours)), func(op vm.OpCode) bool { return !a.ran[op] })
+	outputs, requests := make([]hexutil.Bytes, len(opcodes)), make([]chain.Request, len(opcodes))
+	for i, op := range opcodes {
+		// The word follows a zero byte, since created code may not begin with 0xef.
+		code := program.New().Push(s.at.Number-1).Op(op).Push(1).Op(vm.MSTORE).Return(0, 1+common.HashLength)
+		requests[i] = s.runCode(&outputs[i], code.Bytes())
+	}
+	if err := s.client.Batch(ctx, requests); err != nil {
+		return "", err
+	}
+	for i, op := range opcodes {
+		if len(outputs[i]) == 0 || common.BytesToHash(outputs[i]) != ours[op] {
+			return fmt.Sprintf("it reads %s, which this chain does not take from the block's header", op), nil
 		}
 	}
-	if err := sim.client.Batch(ctx, requests); err != nil {
-		return nil, err
-	}
-
-	_, nodeReverts := errors.AsType[*chain.RevertError](requests[0].Err)
-	nodeSucceeds := requests[0].Err == nil
-	// The node's verdict counts only if it judged the same call: it may drop overrides in silence.
-	sameCall := !sim.options.movesTime() && (len(sim.options.Overrides) == 0 || sim.bulk == bulkWorks)
-	if sameCall && ((first.Success && nodeReverts) || (!first.Success && nodeSucceeds && first.Gas == 0)) {
-		return sim.askNode(ctx, "our EVM and the node disagree on whether it succeeds", true)
-	}
-	if family == chain.Arbitrum {
-		addL1Gas(result, l1)
-	} else if !nodeSucceeds && first.Success {
-		result.Unknown = append(result.Unknown, "Gas is counted by Ethereum's rules; the node did not confirm that this chain's are the same.")
-	}
-	// An estimate is above the gas used by refunds and reserves, but not by this much.
-	if nodeGas := estimate.Uint64(); nodeSucceeds && first.Success {
-		if nodeGas > 2*first.GasUsed || (first.GasLimit > 0 && nodeGas > first.GasLimit) {
-			result.Unknown = append(result.Unknown, fmt.Sprintf(
-				"The node estimates %d gas where we count %d, so this chain may charge more than is shown.", nodeGas, first.GasUsed))
-		}
-		if ours := first.GasLimit; ours > 0 && nodeGas > ours {
-			for i := range result.Txs {
-				if tx := &result.Txs[i]; tx.Gas == 0 && tx.GasLimit > 0 {
-					tx.GasLimit = withMargin(max(tx.GasLimit*nodeGas/ours, tx.GasLimit+nodeGas-ours))
-				}
-			}
-		}
-	}
-	return result, nil
+	return "", nil
 }
 
-// arbitrumL1Call asks NodeInterface for the gas that pays for a transaction's data.
-func arbitrumL1Call(m Message) chain.CallArgs {
-	to := common.Address{}
-	if m.To != nil {
-		to = *m.To
-	}
-	data, _ := abi.MustParse("gasEstimateL1Component(address,bool,bytes)").Pack(to, m.To == nil, m.Data) // the types are right
-	return chain.CallArgs{To: new(common.HexToAddress("0xc8")), Data: data}
-}
-
-func addL1Gas(result *Result, answers []hexutil.Bytes) {
-	note := "Gas includes the node's estimate of what Arbitrum charges for L1 data, which varies with L1 prices."
-	for i, answer := range answers {
-		if len(answer) < common.HashLength {
-			note = "Gas leaves out what Arbitrum charges for L1 data, which the node would not estimate."
-			continue
-		}
-		tx, gas := &result.Txs[i], numberOf(common.Hash(answer)).Uint64()
-		if tx.GasUsed += gas; tx.GasLimit > 0 && tx.Gas == 0 {
-			tx.GasLimit += gas + gas/2
-		}
-	}
-	result.Unknown = append(result.Unknown, note)
+// runCode has the node run creation code in the pinned block.
+func (s *session) runCode(output any, code []byte) chain.Request {
+	return chain.OptionalRequest(output, "eth_call", chain.CallArgs{From: readerAddress(), Data: code}, chain.AtNumber(s.at.Number))
 }

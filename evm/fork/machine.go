@@ -31,6 +31,8 @@ type step struct {
 	price   *big.Int
 	prepaid bool
 	mined   *chain.Transaction
+	// dataFee is what a rollup took from the sender of a mined transaction besides our gas.
+	dataFee *big.Int
 }
 
 // machine runs messages one after another on one state.
@@ -204,6 +206,9 @@ func (m *machine) message(s step) *core.Message {
 			m.AddBalance(tx.From, toU256(tx.Mint), tracing.BalanceChangeUnspecified)
 		} else {
 			m.assumeNonce(tx.From, tx.Nonce)
+		}
+		if fee := toU256(s.dataFee); !fee.IsZero() && m.GetBalance(tx.From).Gt(fee) {
+			m.SubBalance(tx.From, fee, tracing.BalanceDecreaseGasBuy)
 		}
 	}
 	return message.SkipNonceCheck().SkipEOACheck().SkipGasLimitCapCheck()

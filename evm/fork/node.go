@@ -21,13 +21,13 @@ type tracedFrame struct {
 	Type, Error         string
 	From                common.Address
 	To                  *common.Address
-	Input, Output       hexutil.Bytes
+	Input, Output       chain.Bytes
 	Value, Gas, GasUsed *chain.Quantity
 	Calls               []tracedFrame
 	Logs                []struct {
 		Address  common.Address
 		Topics   []common.Hash
-		Data     hexutil.Bytes
+		Data     chain.Bytes
 		Position *chain.Quantity
 	}
 }
@@ -87,7 +87,7 @@ func rootLogs(logs []chain.Log) []Log {
 // simulatedCall is one call in the answer of eth_simulateV1.
 type simulatedCall struct {
 	Status, GasUsed *chain.Quantity
-	ReturnData      hexutil.Bytes
+	ReturnData      chain.Bytes
 	Logs            []chain.Log
 	Error           struct{ Message, Data string }
 }

@@ -43,7 +43,7 @@ func MessageOf(tx *chain.Transaction) Message {
 // agrees with it, the result is the node's trace or the receipt alone, and Unknown says why.
 func Replay(ctx context.Context, client *chain.Client, hash common.Hash, options Options) (*Replayed, error) {
 	return again(func() (*Replayed, error) {
-		r := &replay{session: newSession(client, options.Cache), options: options}
+		r := &replay{session: newSession(ctx, client, options.Cache), options: options}
 		if err := r.find(ctx, hash); err != nil {
 			return nil, err
 		}
@@ -56,6 +56,10 @@ func Replay(ctx context.Context, client *chain.Client, hash common.Hash, options
 			return nil, err
 		}
 		out.Header, out.Finalized = r.block.Header, r.finalized != nil && r.finalized.Number >= r.receipt.BlockNumber
+		if counted := out.Txs[0].GasUsed; out.Source == Local && counted+r.receipt.GasUsedForL1 != r.receipt.GasUsed {
+			out.Txs[0].Root.GasUsed, out.Unknown = r.receipt.GasUsed, append(out.Unknown, fmt.Sprintf(
+				"The replay gives the receipt's status and events, but counts %d gas: this chain prices gas its own way.", counted))
+		}
 		out.Header.Number, out.Txs[0].GasUsed, out.Unconfirmed = r.receipt.BlockNumber, r.receipt.GasUsed, r.unconfirmed
 		return out, nil
 	})
@@ -109,8 +113,8 @@ func (r *replay) find(ctx context.Context, hash common.Hash) error {
 			"Check the hash and the chain. A new transaction may not have reached this node, and some nodes forget old ones.",
 			"the node knows no transaction %s on %s", hash, c.Name)
 	}
-	if r.receipt != nil && r.receipt.BlockHash == (common.Hash{}) && r.tx.BlockNumber == nil {
-		r.receipt = nil // some nodes give a receipt from the pending block
+	if r.receipt != nil && r.receipt.BlockHash == (common.Hash{}) && r.tx.BlockHash == (common.Hash{}) {
+		r.receipt = nil // Base's nodes give a receipt, and a block number, before the block is sealed
 	}
 	return nil
 }
@@ -161,7 +165,10 @@ func (r *replay) runLocally(ctx context.Context) (result *Result, reason string,
 	if r.env.chain.Family == chain.ZkSync {
 		return nil, "this chain runs EraVM", nil
 	}
-	p := plan{steps: []step{r.step(r.tx)}, probes: r.options.Probes, recordReads: true}
+	if r.receipt.GasUsed == 0 { // such as Polygon's state sync, or a deposit on Arbitrum
+		return nil, "the chain itself made this transaction, by rules of its own", nil
+	}
+	p := plan{steps: []step{r.step(r.tx, r.receipt)}, probes: r.options.Probes, recordReads: true}
 	if len(r.prestate) == 0 {
 		return r.runAfterEarlier(ctx, p, set, nil)
 	}
@@ -172,7 +179,7 @@ func (r *replay) runLocally(ctx context.Context) (result *Result, reason string,
 		return nil, "", err
 	}
 	if r.agrees(a) {
-		if result = a.result; r.receipt.Index == 0 || r.prestate.covers(result.Answers) {
+		if result = a.result; r.receipt.Index == 0 || r.prestate.covers(a) {
 			return result, "", nil
 		}
 	} else if reason := r.env.foreign(a); reason != "" {
@@ -250,26 +257,31 @@ func (r *replay) loadBlock(ctx context.Context) error {
 	return requests[0].Err
 }
 
-func (r *replay) step(tx *chain.Transaction) step {
+// step prices a transaction of the block, by its receipt unless that is nil.
+func (r *replay) step(tx *chain.Transaction, receipt *chain.Receipt) step {
 	s := step{Message: MessageOf(tx), mined: tx, price: tx.GasPrice}
 	if baseFee := r.block.BaseFee; baseFee != nil && tx.MaxFeePerGas != nil && tx.MaxPriorityFeePerGas != nil {
 		if s.price = new(big.Int).Add(baseFee, tx.MaxPriorityFeePerGas); s.price.Cmp(tx.MaxFeePerGas) > 0 {
 			s.price = tx.MaxFeePerGas
 		}
 	}
-	if tx.Hash == r.tx.Hash {
-		s.price = cmp.Or(r.receipt.EffectiveGasPrice, s.price)
-		s.Gas -= min(s.Gas, r.receipt.GasUsedForL1)
+	if receipt != nil {
+		s.price, s.dataFee = cmp.Or(receipt.EffectiveGasPrice, s.price), receipt.L1Fee
+		if gas := receipt.GasUsedForL1; gas > 0 && s.price != nil {
+			s.Gas, s.dataFee = s.Gas-min(s.Gas, gas), new(big.Int).Mul(s.price, new(big.Int).SetUint64(gas))
+		}
 	}
 	if tx.Type > types.SetCodeTxType { // a deposit is prepaid, and other chains' types may pay in tokens
-		s.price = nil
+		s.price, s.dataFee = nil, nil
 	}
 	return s
 }
 
 func (r *replay) agrees(a *attempt) bool {
 	tx := a.result.Txs[0]
-	return tx.GasUsed+r.receipt.GasUsedForL1 == r.receipt.GasUsed && r.sameOutcome(tx)
+	// Where prices differ, a failure that left little gas may have been for lack of it.
+	excused := r.env.ownPrices && (tx.Success || r.receipt.GasUsed < r.tx.Gas/8*7)
+	return (excused || tx.GasUsed+r.receipt.GasUsedForL1 == r.receipt.GasUsed) && r.sameOutcome(tx)
 }
 
 // sameOutcome compares status and logs with the receipt.

@@ -41,6 +41,8 @@ const rollupP256Gas = 3450
 type ruleSet struct {
 	era     era
 	p256Gas uint64 // 0 where that precompile is missing
+	// ownPrices is set where instructions cost other gas than on Ethereum, as on Polygon and Monad.
+	ownPrices bool
 }
 
 // ruleProbe asks the node's own EVM which rules it follows. No table of fork dates stays true for
@@ -57,24 +59,46 @@ func newOpcodes() ([]vm.OpCode, []era) {
 		[]era{petersburg, istanbul, shanghai, cancun, osaka, amsterdam}
 }
 
-// ruleProbeCode is creation code that returns three words: the gas of a warm call to the P-256
-// precompile, whether Prague's first BLS precompile is absent, and how many of [newOpcodes] run.
+// The words that [ruleProbeCode] returns.
+const (
+	probedP256Gas  = iota // the gas of a warm call to that precompile's address
+	probedNoBLS           // whether Prague's first BLS precompile is absent
+	probedOpcodes         // how many of [newOpcodes] run
+	probedP256Ends        // whether that call succeeds; Blast keeps something else there
+	probedSlotGas         // the gas of a first SLOAD
+	probedWords
+)
+
+// ruleProbeCode is creation code, which any node runs with no overrides.
 var ruleProbeCode = sync.OnceValue(func() []byte {
-	gas := uint256.NewInt(10_000)
-	p := program.New().Call(gas, 0x100, 0, 0, 0, 0, 0).Op(vm.POP, vm.GAS)
-	p.Call(gas, 0x100, 0, 0, 0, 0, 0).Op(vm.POP, vm.GAS, vm.SWAP1, vm.SUB).Push(0).Op(vm.MSTORE)
-	p.Call(gas, 0x0b, 0, 0, 0, 0, 0).Push(32).Op(vm.MSTORE) // it fails on empty input
+	const size = probedWords * common.HashLength
+	gas, p := uint256.NewInt(10_000), program.New()
+	keep := func(word int) { p.Push(word * common.HashLength).Op(vm.MSTORE) }
+	p.Call(gas, 0x100, 0, 0, 0, 0, 0)
+	keep(probedP256Ends)
+	p.Op(vm.GAS).Call(gas, 0x100, 0, 0, 0, 0, 0).Op(vm.POP, vm.GAS, vm.SWAP1, vm.SUB)
+	keep(probedP256Gas)
+	p.Call(gas, 0x0b, 0, 0, 0, 0, 0) // it fails on empty input
+	keep(probedNoBLS)
+	p.Op(vm.GAS).Push(1).Op(vm.SLOAD, vm.POP, vm.GAS, vm.SWAP1, vm.SUB).Push(vm.GasFastestStep+2*vm.GasQuickStep).Op(vm.SWAP1, vm.SUB)
+	keep(probedSlotGas)
 	opcodes, _ := newOpcodes()
 	for i, op := range opcodes {
 		// A child runs the instruction. Its failure burns most of the gas, so the first one ends the probe.
-		p.Push([]byte{byte(vm.PUSH1), 0, byte(vm.DUP1), byte(op)}).Push(96).Op(vm.MSTORE)
-		p.Push(4).Push(124).Push(0).Op(vm.CREATE)
+		p.Push([]byte{byte(vm.PUSH1), 0, byte(vm.DUP1), byte(op)})
+		keep(probedWords)
+		p.Push(4).Push(size + common.HashLength - 4).Push(0).Op(vm.CREATE)
 		next := p.Size() + 9
-		p.Op(vm.PUSH2).Append([]byte{byte(next >> 8), byte(next)}).Op(vm.JUMPI).Return(0, 96).Op(vm.JUMPDEST)
-		p.Push(i + 1).Push(64).Op(vm.MSTORE)
+		p.Op(vm.PUSH2).Append([]byte{byte(next >> 8), byte(next)}).Op(vm.JUMPI).Return(0, size).Op(vm.JUMPDEST)
+		p.Push(i + 1)
+		keep(probedOpcodes)
 	}
-	return p.Return(0, 96).Bytes()
+	return p.Return(0, size).Bytes()
 })
+
+func (p *ruleProbe) word(i int) uint64 {
+	return numberOf(common.Hash(p.output[i*common.HashLength:])).Uint64()
+}
 
 // rules combines the probe's answer with what the header shows and what is known of the chain.
 func (p *ruleProbe) rules(c chain.Chain, h *chain.Header) ruleSet {
@@ -85,7 +109,8 @@ func (p *ruleProbe) rules(c chain.Chain, h *chain.Header) ruleSet {
 	}
 	_, eras := newOpcodes()
 	// A node that has a base fee but seems to lack every instruction has only refused the children.
-	if len(p.output) != 96 || int(p.output[95]) > len(eras) || (p.output[95] == 0 && h.BaseFee != nil) {
+	if len(p.output) != probedWords*common.HashLength || p.word(probedOpcodes) > uint64(len(eras)) ||
+		(p.word(probedOpcodes) == 0 && h.BaseFee != nil) {
 		if config != nil {
 			shown = max(shown, eraOfSchedule(config, h))
 		}
@@ -96,19 +121,21 @@ func (p *ruleProbe) rules(c chain.Chain, h *chain.Header) ruleSet {
 	}
 
 	r := ruleSet{era: byzantium}
-	if count := p.output[95]; count > 0 {
+	if count := p.word(probedOpcodes); count > 0 {
 		r.era = eras[count-1]
 	}
-	callGas := numberOf(common.Hash(p.output[:32])).Uint64()
-	switch hasBLS := p.output[63] == 0; {
+	slotGas := p.word(probedSlotGas)
+	switch hasBLS := p.word(probedNoBLS) == 0; {
 	case r.era == cancun && hasBLS:
 		r.era = prague
 	case r.era == istanbul && h.BaseFee != nil:
 		r.era = london
-	case r.era == istanbul && (callGas < params.CallGasEIP150 || callGas > rollupP256Gas):
+	case r.era == istanbul && slotGas >= params.ColdSloadCostEIP2929:
 		r.era = berlin
 	}
-	switch {
+	r.ownPrices = r.era >= berlin && slotGas != params.ColdSloadCostEIP2929 && c.Family != chain.Ethereum
+	switch callGas := p.word(probedP256Gas); {
+	case p.word(probedP256Ends) == 0:
 	case callGas > params.P256VerifyGas:
 		r.p256Gas = params.P256VerifyGas
 	case callGas > rollupP256Gas:
@@ -120,9 +147,9 @@ func (p *ruleProbe) rules(c chain.Chain, h *chain.Header) ruleSet {
 func assumedRules(c chain.Chain, e era) ruleSet {
 	switch {
 	case e >= osaka:
-		return ruleSet{e, params.P256VerifyGas}
+		return ruleSet{era: e, p256Gas: params.P256VerifyGas}
 	case e >= cancun && (c.Family == chain.OP || c.Family == chain.Arbitrum || c.Family == chain.Polygon):
-		return ruleSet{e, rollupP256Gas}
+		return ruleSet{era: e, p256Gas: rollupP256Gas}
 	default:
 		return ruleSet{era: e}
 	}

@@ -41,7 +41,7 @@ func Run(ctx context.Context, client *chain.Client, messages []Message, options 
 		options.Block = chain.BlockRef{}
 	}
 	return again(func() (*Result, error) {
-		sim := &simulation{session: newSession(client, options.Cache), messages: messages, options: options}
+		sim := &simulation{session: newSession(ctx, client, options.Cache), messages: messages, options: options}
 		if err := sim.open(ctx); err != nil {
 			return nil, err
 		}
@@ -185,17 +185,22 @@ func (sim *simulation) run(ctx context.Context) (*Result, error) {
 		p.steps = append(p.steps, step{Message: m, price: sim.price})
 	}
 	a, err := sim.settle(ctx, p)
+	prepays := false
 	if err == nil {
 		reason := sim.env.foreign(a)
 		if reason == "" {
-			if reason, err = sim.foreignInstruction(ctx, a); err != nil {
-				return nil, err
-			}
+			reason, err = sim.foreignInstruction(ctx, a)
+		}
+		if reason == "" && err == nil {
+			reason, err = sim.foreignContext(ctx, a)
+		}
+		if err != nil {
+			return nil, err
 		}
 		if reason != "" {
 			return sim.askNode(ctx, reason, true)
 		}
-		prepays := a.usedOrigin && sim.paysGas(a.result)
+		prepays = a.usedOrigin && sim.paysGas(a.result)
 		if sim.options.EstimateGas || prepays {
 			a, err = sim.estimate(ctx, p, a)
 		}
@@ -209,18 +214,26 @@ func (sim *simulation) run(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	sim.noteUnknowns(a)
+	return sim.crossCheck(ctx, a.result, prepays)
+}
+
+// noteUnknowns says where a local run may differ from the mined one.
+func (sim *simulation) noteUnknowns(a *attempt) {
 	result := a.result
 	if last := result.Txs[len(result.Txs)-1]; last.Gas == 0 && last.GasUsed > sim.env.gasCap()/2 && ranOutOfGas(last.Root) {
 		result.Unknown = append(result.Unknown, fmt.Sprintf(
 			"The call was stopped at %d gas, the most that a transaction gets here; it may never end.", sim.env.gasCap()))
 	}
 	if slices.ContainsFunc(result.Txs, func(tx Tx) bool { return tx.Gas > sim.env.gasCap() }) {
-		result.Unknown = append(result.Unknown, fmt.Sprintf("The chain would refuse a transaction with over %d gas.", sim.env.gasCap()))
+		result.Unknown = append(result.Unknown, fmt.Sprintf("The chain is likely to refuse a transaction with over %d gas.", sim.env.gasCap()))
 	}
 	if a.ran[vm.PREVRANDAO] && !sim.blockMined && sim.env.header.Difficulty.Sign() == 0 {
 		result.Unknown = append(result.Unknown, "The call reads the block's randomness (PREVRANDAO), which will be another when it is mined.")
 	}
-	return sim.crossCheck(ctx, result)
+	if a.ran[vm.COINBASE] && !sim.blockMined && scheduleOf(sim.chainID) != nil {
+		result.Unknown = append(result.Unknown, "The call reads the block's fee recipient (COINBASE); the last block's stands in for the next one's.")
+	}
 }
 
 // ranOutOfGas looks through the callers, such as proxies, that only passed a failure on.

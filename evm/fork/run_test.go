@@ -2,11 +2,13 @@ package fork_test
 
 import (
 	"bytes"
+	"context"
 	"math/big"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
@@ -225,6 +227,23 @@ func TestEndlessCallsStop(t *testing.T) {
 		if tx := result.Txs[0]; !says(result, phrase) || tx.Success != (signature == "chase()") {
 			t.Errorf("%s: success %v, %q", signature, tx.Success, result.Unknown)
 		}
+	}
+}
+
+// deadlined has a deadline that never ends it, so that a test does not race the clock.
+type deadlined struct {
+	context.Context //nolint:containedctx // it is one
+	at              time.Time
+}
+
+func (d deadlined) Deadline() (time.Time, bool) { return d.at, true }
+
+func TestTheNodeIsAskedBeforeTimeRunsOut(t *testing.T) {
+	l := newLab(t)
+	client := connect(t, newGateway(t, l.URL, plainly(nil)).url)
+	got, err := fork.Run(deadlined{t.Context(), time.Now()}, client, []fork.Message{l.message(t, bump)}, fork.Options{})
+	if err != nil || got.Source != fork.NodeCall || !says(got, "reading its state took over") {
+		t.Errorf("got %+v, %v", got, err)
 	}
 }
 

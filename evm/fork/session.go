@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"time"
 
@@ -17,8 +18,6 @@ import (
 // The work that one call of [Run] or [Replay] may do before it turns to the node's own answer.
 const (
 	maxRounds = 256
-	// maxGathering leaves time to ask a slow node for its own answer.
-	maxGathering = 40 * time.Second
 	// maxProbeRounds are spent on probes once the messages have all that they need.
 	maxProbeRounds = 5
 	maxFacts       = 60_000
@@ -56,16 +55,21 @@ type session struct {
 	rounds, getterCalls, codeBytes int
 	gasUsed                        uint64
 	start                          time.Time
+	// allowed is the time until the caller's deadline, if there is one.
+	allowed time.Duration
 	// rationed counts the rounds in which a contract's unknown slots were cut short.
 	rationed map[common.Address]int
 }
 
-func newSession(client *chain.Client, cache *Cache) *session {
+func newSession(ctx context.Context, client *chain.Client, cache *Cache) *session {
 	if cache == nil {
 		cache = NewCache()
 	}
 	s := &session{client: client, cache: cache, overlay: facts{}, known: facts{}, steering: newSteering()}
-	s.start, s.rationed = time.Now(), map[common.Address]int{}
+	s.start, s.allowed, s.rationed = time.Now(), math.MaxInt64, map[common.Address]int{}
+	if deadline, ok := ctx.Deadline(); ok {
+		s.allowed = deadline.Sub(s.start)
+	}
 	if c, ok := client.Known(); ok {
 		s.chainID = c.ID
 	}
@@ -196,8 +200,8 @@ func (s *session) fetch(ctx context.Context, needed []key) error {
 	if s.rounds++; s.rounds > maxRounds {
 		return limitError(fmt.Sprintf("each piece of state it reads leads to another, for over %d round trips", maxRounds))
 	}
-	if time.Since(s.start) > maxGathering {
-		return limitError(fmt.Sprintf("reading its state took over %s", maxGathering))
+	if most := s.allowed / 3 * 2; time.Since(s.start) > most { // the rest is for the node's own answer
+		return limitError(fmt.Sprintf("reading its state took over %s", most.Round(time.Second)))
 	}
 	if len(s.known) > maxFacts || s.codeBytes > maxCodeBytes {
 		return limitError(fmt.Sprintf("it reads over %d pieces of state or %d MB of code", maxFacts, maxCodeBytes>>20))

@@ -177,6 +177,13 @@ func (v *view) SetState(a common.Address, slot, value common.Hash) common.Hash {
 	return before
 }
 
+func (v *view) GetRefund() uint64 {
+	if v.env.noRefunds {
+		return 0
+	}
+	return v.StateDB.GetRefund()
+}
+
 func (v *view) AddLog(log *types.Log) { v.recorder.log(log) }
 
 func (v *view) AddPreimage(hash common.Hash, data []byte) { v.recorder.preimage(hash, data) }

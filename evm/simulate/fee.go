@@ -17,7 +17,10 @@ import (
 	"github.com/chaintool-go/chaintool/evm/fork"
 )
 
-const mantleID, scrollID = 5000, 534352
+// The chains whose fees differ from their family's, each with its test network.
+func isMantle(c chain.Chain) bool { return c.ID == 5000 || c.ID == 5003 }
+func isMonad(c chain.Chain) bool  { return c.ID == 143 || c.ID == 10143 }
+func isScroll(c chain.Chain) bool { return c.ID == 534352 || c.ID == 534351 }
 
 type predictedFee struct {
 	fee     *explain.Fee
@@ -28,12 +31,12 @@ type predictedFee struct {
 // l1Oracle returns the contract that prices a transaction's data, on chains that charge for it
 // on top of gas.
 func l1Oracle(c chain.Chain, at chain.Header) *common.Address {
-	// Any OP Stack chain shows by the vault that takes its fees. Mantle's oracle does not count in its coin.
-	paysVault := c.ID != mantleID && at.Miner == common.HexToAddress("0x4200000000000000000000000000000000000011")
+	// Any OP Stack chain shows by the vault that takes its fees.
+	paysVault := at.Miner == common.HexToAddress("0x4200000000000000000000000000000000000011")
 	switch {
-	case c.Family == chain.OP || paysVault:
+	case c.Family == chain.OP || paysVault || isMantle(c):
 		return new(common.HexToAddress("0x420000000000000000000000000000000000000F"))
-	case c.ID == scrollID:
+	case isScroll(c):
 		return new(common.HexToAddress("0x5300000000000000000000000000000000000002"))
 	default:
 		return nil
@@ -46,7 +49,11 @@ func predictFee(ctx context.Context, client *chain.Client, c chain.Chain, at cha
 	}
 	execution := new(big.Int)
 	for _, tx := range txs {
-		execution.Add(execution, times(price, tx.GasUsed))
+		gas := tx.GasUsed
+		if isMonad(c) { // which charges for the whole limit
+			gas = cmp.Or(tx.Gas, tx.GasLimit, gas)
+		}
+		execution.Add(execution, times(price, gas))
 	}
 	oracle := l1Oracle(c, at)
 	if oracle == nil {
@@ -54,50 +61,62 @@ func predictFee(ctx context.Context, client *chain.Client, c chain.Chain, at cha
 	}
 
 	// Each transaction has two answers: its L1 fee, and the operator's fee where there is one.
-	answers := make([]hexutil.Bytes, 2*len(txs))
+	answers := make([]hexutil.Bytes, 2*len(txs)+1)
 	var requests []chain.Request
-	ask := func(signature string, argument any) {
-		data, _ := abi.MustParse(signature).Pack(argument) // the type is right
+	ask := func(signature string, arguments ...any) {
+		data, _ := abi.MustParse(signature).Pack(arguments...) // the types are right
 		args := chain.CallArgs{To: oracle, Data: data}
 		requests = append(requests, chain.NewRequest(&answers[len(requests)], "eth_call", args, chain.AtNumber(at.Number)))
 	}
 	for i, tx := range txs {
-		ask("getL1Fee(bytes)", unsigned(c, tx, price, nonce+uint64(i)))
+		ask("getL1Fee(bytes)", encoded(c, tx, price, nonce+uint64(i)))
 		ask("getOperatorFee(uint256)", new(big.Int).SetUint64(tx.GasUsed))
+	}
+	ratio := &answers[2*len(txs)] // coins for one ether, in which the L1 fee is counted
+	if *ratio = common.BigToHash(common.Big1).Bytes(); isMantle(c) {
+		*ratio = nil
+		ask("tokenRatio()")
 	}
 	if err := client.Batch(ctx, requests); err != nil {
 		return predictedFee{err: err}
 	}
 	l1 := new(big.Int)
-	for i, answer := range answers {
-		if len(answer) == common.HashLength {
-			l1.Add(l1, new(big.Int).SetBytes(answer))
-		} else if i%2 == 0 {
+	for i := range txs {
+		data, operator := answers[2*i], answers[2*i+1]
+		if len(data) != common.HashLength || len(*ratio) != common.HashLength {
 			return predictedFee{
 				fee:     newFee(c, price, execution, nil),
 				unknown: []string{"The fee leaves out this chain's L1 data fee, which its oracle did not give."},
 			}
 		}
+		l1.Add(l1, new(big.Int).Mul(common.Hash(data).Big(), common.Hash(*ratio).Big()))
+		if len(operator) == common.HashLength {
+			l1.Add(l1, common.Hash(operator).Big())
+		}
 	}
 	return predictedFee{fee: newFee(c, price, execution, l1)}
 }
 
-// unsigned encodes the transaction as a wallet would before signing it, which is what oracles price.
-func unsigned(c chain.Chain, tx fork.Tx, price *big.Int, nonce uint64) []byte {
+// encoded is the transaction as the oracle prices it: unsigned, or for Scroll's with a stand-in signature.
+func encoded(c chain.Chain, tx fork.Tx, price *big.Int, nonce uint64) []byte {
 	var to []byte
 	if tx.To != nil {
 		to = tx.To[:]
 	}
-	encoded, _ := rlp.EncodeToBytes([]any{ // every field has an encoding
+	fields := []any{
 		c.ID, nonce, price, times(price, 2), cmp.Or(tx.GasLimit, tx.GasUsed), to, cmp.Or(tx.Value, new(big.Int)), tx.Data, tx.AccessList,
-	})
-	return append([]byte{types.DynamicFeeTxType}, encoded...)
+	}
+	if isScroll(c) {
+		fields = append(fields, true, common.MaxHash, common.MaxHash)
+	}
+	body, _ := rlp.EncodeToBytes(fields) // every field has an encoding
+	return append([]byte{types.DynamicFeeTxType}, body...)
 }
 
 // paidFee reads a mined transaction's cost from its receipt.
 func paidFee(c chain.Chain, block chain.Header, tx *chain.Transaction, receipt *chain.Receipt) *explain.Fee {
 	price := cmp.Or(receipt.EffectiveGasPrice, tx.GasPrice)
-	if price == nil || tx.Type == chain.DepositTxType {
+	if price == nil || tx.Type == chain.DepositTxType || tx.FeeToken != nil {
 		return nil
 	}
 	execution := times(price, receipt.GasUsed)

@@ -125,6 +125,9 @@ func typeNotes(c chain.Chain, tx *chain.Transaction, run *fork.Result) []string 
 		notes = append(notes, fmt.Sprintf("This deposit from L1 credits %s to %s whether or not its call succeeds.",
 			abi.FormatAmount(tx.Mint, c.Coin), tx.From))
 	}
+	if tx.FeeToken != nil {
+		notes = append(notes, fmt.Sprintf("Its fee is paid in the token %s, and is not shown as a fee.", tx.FeeToken))
+	}
 	if n := len(tx.BlobHashes); n > 0 {
 		notes = append(notes, fmt.Sprintf("Blobs carried: %d. Their content is not read.", n))
 	}

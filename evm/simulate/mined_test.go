@@ -1,7 +1,10 @@
 package simulate
 
 import (
+	"encoding/json"
+	"fmt"
 	"math/big"
+	"strings"
 	"testing"
 
 	"github.com/ethereum/go-ethereum/common"
@@ -9,6 +12,7 @@ import (
 	"github.com/chaintool-go/chaintool/evm/abi"
 	"github.com/chaintool-go/chaintool/evm/chain"
 	"github.com/chaintool-go/chaintool/evm/explain"
+	"github.com/chaintool-go/chaintool/evm/fork"
 )
 
 func TestDepositCreditsItsMint(t *testing.T) {
@@ -25,6 +29,27 @@ func TestDepositCreditsItsMint(t *testing.T) {
 		}
 		if got != want {
 			t.Errorf("with %d minted: got %q", mint, got)
+		}
+	}
+}
+
+func TestAFeePaidInATokenIsNotShownInTheCoin(t *testing.T) {
+	var tx chain.Transaction
+	token := common.Address{7}
+	if err := json.Unmarshal(fmt.Appendf(nil, `{"hash":"%s","type":"0x7b","feeCurrency":"%s"}`, common.Hash{1}, token), &tx); err != nil {
+		t.Fatal(err)
+	}
+	fee := paidFee(chain.Chain{}, chain.Header{}, &tx, &chain.Receipt{GasUsed: 1, EffectiveGasPrice: big.NewInt(2)})
+	if notes := typeNotes(chain.Chain{}, &tx, nil); fee != nil || len(notes) != 1 || !strings.Contains(notes[0], token.Hex()) {
+		t.Errorf("got %+v, %q", fee, notes)
+	}
+}
+
+func TestMonadChargesTheWholeLimit(t *testing.T) {
+	txs := []fork.Tx{{GasUsed: 1}, {GasUsed: 1, GasLimit: 20}, {GasUsed: 1, Message: fork.Message{Gas: 300}}}
+	for id, want := range map[uint64]string{1: "3", 143: "321"} {
+		if got := predictFee(t.Context(), nil, chain.Chain{ID: id}, chain.Header{}, txs, common.Big1, 0); got.fee.Total != want {
+			t.Errorf("chain %d: got %+v", id, got.fee)
 		}
 	}
 }

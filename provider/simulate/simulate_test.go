@@ -118,11 +118,17 @@ func TestBadInputSaysWhatToDo(t *testing.T) {
 func TestL1FeeIsInTheCost(t *testing.T) {
 	t.Parallel()
 	oracle := testchain.Compile(t, `pragma solidity ^0.8.0; contract Oracle {
-		function getL1Fee(bytes calldata data) external pure returns (uint256) { require(data[0] == 0x02); return 1000; }
+		function getL1Fee(bytes calldata data) external view returns (uint256) {
+			require(data[0] == 0x02 && (data.length > 100) == (block.chainid == 534352)); // Scroll's takes a signed one
+			return block.chainid == 5000 ? 250 : 1000;
+		}
+		function tokenRatio() external pure returns (uint256) { return 4; }
 		function getOperatorFee(uint256 gas) external pure returns (uint256) { return gas; }
 	}`)["Oracle"]
 	const opOracle, opVault = "0x420000000000000000000000000000000000000F", "0x4200000000000000000000000000000000000011"
-	for id, address := range map[string]string{"8453": opOracle, "777777": opOracle, "534352": "0x5300000000000000000000000000000000000002"} {
+	for id, address := range map[string]string{
+		"8453": opOracle, "5000": opOracle, "777777": opOracle, "534352": "0x5300000000000000000000000000000000000002",
+	} {
 		node := testchain.Anvil(t, "--chain-id", id)
 		if id == "777777" {
 			node.Call(t, nil, "anvil_setCoinbase", opVault)
