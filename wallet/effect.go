@@ -30,7 +30,7 @@ type effect struct {
 // effectOf reads a simulation or a replay. counted are the grants in the ledger.
 func effectOf(report *explain.Report, wallet common.Address, counted grants) effect {
 	e, r := effect{Draws: draws(report.Trace, counted)}, reachOf(report, wallet)
-	e.Lost, e.other = r.losses(report.AssetChanges)
+	e.Lost, e.other = r.losses()
 	// All the value sent is at stake, since a refund is up to the contract.
 	sent := new(big.Int)
 	for _, tx := range report.Trace.Txs {
@@ -40,7 +40,7 @@ func effectOf(report *explain.Report, wallet common.Address, counted grants) eff
 	}
 	e.loseAtLeast(policy.Native, sent)
 	for _, approval := range report.Approvals {
-		if r.answersFor(approval.Owner) && (approval.Kind == explain.ERC20 || approval.Kind == explain.Permit2) {
+		if r.approves(approval) && (approval.Kind == explain.ERC20 || approval.Kind == explain.Permit2) {
 			token := common.HexToAddress(approval.Asset)
 			keeper := token
 			if approval.Kind == explain.Permit2 {

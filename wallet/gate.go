@@ -112,7 +112,7 @@ func (g *Gate) account(ctx context.Context, ref string) (*account, error) {
 	if err != nil {
 		return nil, err
 	}
-	on, err := client.Chain(ctx)
+	on, err := client.Current(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -107,7 +107,7 @@ func (a *account) judgeEffects(plan *prepare.Plan, earlier *explain.Report) erro
 func (a *account) judgeApprovals(report *explain.Report, r reach) error {
 	for _, approval := range report.Approvals {
 		switch {
-		case !r.answersFor(approval.Owner) || approval.Revoked:
+		case !r.approves(approval) || approval.Revoked:
 		case approval.Unlimited, approval.Kind != explain.ERC20 && approval.Kind != explain.Permit2:
 			return policy.Deny("it approves %s for %s, which no limit can count", approval.Spender, approval.Formatted)
 		case !a.trusts(common.HexToAddress(approval.Spender)):
@@ -140,7 +140,7 @@ var delegations = sync.OnceValue(func() map[common.Hash]string {
 })
 
 func judgeDelegations(run *fork.Result, r reach) error {
-	ours := func(word common.Hash) bool { return r.answersFor(addressIn(word).Hex()) }
+	ours := func(word common.Hash) bool { return r.delegates(addressIn(word).Hex()) }
 	for _, tx := range run.Txs {
 		for _, log := range tx.Root.AllLogs() {
 			if len(log.Topics) == 0 {

@@ -159,3 +159,10 @@ func TestThePolicyInTheManual(t *testing.T) {
 	w.denies("per_day limit of 0.1 ETH", deposit)
 	w.denies("no [[allow]] names it", w.spec("WETH", "withdraw(uint256)", "1"))
 }
+
+func TestANodeThatNowServesAnotherChainGetsThatChainsRules(t *testing.T) {
+	w := newWorld(t, "[[limit]]\nchain = 777\nasset = \"native\"\nper_day = \"1000 base units\"")
+	w.denies("for chain 31337", w.coin("bob", "1"))
+	w.Call(t, nil, "anvil_setChainId", 777)
+	w.sends(w.coin("bob", "1"))
+}

@@ -85,6 +85,7 @@ func TestConstantsMatchTheirDefinitions(t *testing.T) {
 		selSafeTransferData: "safeTransferFrom(address,address,uint256,bytes)", selTransfer1155: "safeTransferFrom(address,address,uint256,uint256,bytes)",
 		selIncreaseAllowance: "increaseAllowance(address,uint256)", selDecreaseAllowance: "decreaseAllowance(address,uint256)",
 		selPendingOwner: "pendingOwner()", selAdmin: "admin()", selHasRole: "hasRole(bytes32,address)", selMultiSend: "multiSend(bytes)",
+		selPermit2Transfer:    "transferFrom(address,address,uint160,address)",
 		selExecFromModule:     "execTransactionFromModule(address,uint256,bytes,uint8)",
 		selExecFromModuleData: "execTransactionFromModuleReturnData(address,uint256,bytes,uint8)",
 	} {

@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/ethereum/go-ethereum/common"
 
@@ -45,8 +46,9 @@ func Risks(r *Report, sender common.Address) []Risk {
 	for _, account := range accounts {
 		j.principals[account] = true
 	}
+	orders := sync.OnceValue(func() Orders { return OrdersOf(j.Report) })
 	for _, a := range j.sendersFirst(j.Approvals) {
-		if j.principals[a.Owner] {
+		if j.principals[a.Owner] || orders().Gives(a) {
 			j.risks = append(j.risks, a.Risks()...)
 		}
 	}

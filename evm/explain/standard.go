@@ -31,6 +31,7 @@ const (
 	selGetApproved        selector = 0x081812fc
 	selAllowance          selector = 0xdd62ed3e
 	selPermit2Allowance   selector = 0x927da105
+	selPermit2Transfer    selector = 0x36c78516
 	selIsApprovedForAll   selector = 0xe985e9c5
 	selSymbol             selector = 0x95d89b41
 	selDecimals           selector = 0x313ce567

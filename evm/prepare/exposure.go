@@ -48,11 +48,11 @@ func (x *exposures) of(asset common.Address) *exposure {
 	return x.byAsset[asset]
 }
 
-// exposures covers the sender and its [Accounts].
+// exposures covers the sender and the accounts in [explain.Orders].
 func (plan *Plan) exposures() *exposures {
 	x := &exposures{byAsset: map[common.Address]*exposure{}}
-	users := map[string]string{}
-	for account := range Accounts(plan.Report) {
+	users, orders := map[string]string{}, explain.OrdersOf(plan.Report)
+	for account := range orders.Accounts {
 		users[account] = account
 	}
 	users[plan.From.Hex()] = "the sender"
@@ -70,7 +70,7 @@ func (plan *Plan) exposures() *exposures {
 		}
 	}
 	for _, approval := range plan.Report.Approvals {
-		if users[approval.Owner] != "" && !approval.Revoked {
+		if orders.Gives(approval) && !approval.Revoked {
 			payers[approval.Owner] = true
 			x.approve(approval)
 		}

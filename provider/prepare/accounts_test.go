@@ -5,7 +5,10 @@ import (
 	"testing"
 
 	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/common/hexutil"
 
+	"github.com/chaintool-go/chaintool/evm/abi"
+	"github.com/chaintool-go/chaintool/evm/explain"
 	"github.com/chaintool-go/chaintool/evm/prepare"
 )
 
@@ -17,6 +20,15 @@ func TestExpectCoversAnAccountThatAnnouncesNothing(t *testing.T) {
 	in := input{"address": account, "fn": "run(address[],bytes[])", "args": []any{[]any{w.usd6}, []any{transfer}}}
 	w.ready(with(in, "expect", input{"spendAtMost": amounts(w.usd6, 200)}))
 	w.refused(with(in, "expect", input{"spendAtMost": amounts(w.usd6, 199)}), prepare.BreaksExpect)
+}
+
+func TestRisksCoverAnAccountThatAnnouncesNothing(t *testing.T) {
+	w := newWorld(t)
+	approval := hexutil.Encode(abi.MustPack("approve(address,uint256)", w.Addresses["v2Router"], common.MaxHash.Big()))
+	risks := w.ready(input{"address": w.deploy("Account"), "fn": "run(address[],bytes[])", "args": []any{[]any{w.usd6}, []any{approval}}}).Risks
+	if len(risks) == 0 || risks[0].Code != explain.RiskUnlimitedApproval {
+		t.Errorf("%+v", risks)
+	}
 }
 
 func TestAContractThatPosesAsASafeReceivesNothingForTheSender(t *testing.T) {

@@ -186,11 +186,50 @@ contract Treasury {
         token.transfer(to, amount);
     }
 
-    function draw(IERC20 token, address from, address to, uint256 amount) external {
+    function draw(IERC20 token, address from, address to, uint256 amount) external payable {
         token.transferFrom(from, to, amount);
     }
 
-    function entrust(IERC20 token, address spender, uint256 amount) external {
+    function entrust(IERC20 token, address spender, uint256 amount) external payable {
         token.approve(spender, amount);
+    }
+
+    function relay(Treasury from, IERC20 token, address to, uint256 amount) external payable {
+        from.spend(token, to, amount);
+    }
+}
+
+/// Gives shares for tokens and keeps a hundredth when it pays out, for a collector that no caller names.
+contract Vault is ERC20("Shares", "SHARE") {
+    IERC20 immutable token;
+
+    constructor(IERC20 asset) {
+        token = asset;
+    }
+
+    function deposit(uint256 amount) external {
+        token.transferFrom(msg.sender, address(this), amount);
+        _mint(msg.sender, amount);
+    }
+
+    function redeem(uint256 amount, address to, address owner) external {
+        if (owner != msg.sender) _spendAllowance(owner, msg.sender, amount);
+        _burn(owner, amount);
+        claim(amount, to);
+    }
+
+    function claim(uint256 amount, address to) public {
+        token.transfer(address(0xfee5fee5fee5), amount / 100);
+        token.transfer(to, amount - amount / 100);
+    }
+}
+
+/// Trades as aggregators do: it approves the exchange without limit, and calls it as it is told.
+contract Aggregator {
+    function swap(IERC20 token, uint256 amount, address exchange, bytes calldata data) external {
+        token.transferFrom(msg.sender, address(this), amount);
+        token.approve(exchange, type(uint256).max);
+        (bool ok,) = exchange.call(data);
+        require(ok);
     }
 }
