@@ -62,7 +62,7 @@ func orZero(a *common.Address) common.Address { return *cmp.Or(a, &common.Addres
 // anyone may submit it.
 func senderFor(from *common.Address, data []byte) (common.Address, bool) {
 	if from == nil && len(data) >= 4 {
-		if name := wrappers()[[4]byte(data)].Name; name == "handleOps" || name == "execTransaction" {
+		if name := wrappers()[[4]byte(data)].Name; name == "handleOps" || name == "handleAggregatedOps" || name == "execTransaction" {
 			return common.HexToAddress("0x000000000000000000000000000000000000a11E"), true
 		}
 	}
@@ -120,7 +120,7 @@ func (r *reading) checkChain(ctx context.Context, id *big.Int, what string) (err
 		return nil
 	}
 	if r.Client != nil {
-		if r.chain, err = r.Client.Chain(ctx); err != nil {
+		if r.chain, err = r.Client.Current(ctx); err != nil {
 			return err
 		}
 	}
@@ -141,7 +141,7 @@ func (r *reading) checkChain(ctx context.Context, id *big.Int, what string) (err
 // delegations judges EIP-7702 authorisations, and returns the code that they would install.
 func (r *reading) delegations(tx rawTx) map[common.Address]fork.Override {
 	overrides := map[common.Address]fork.Override{}
-	for _, d := range r.out.Transaction.Delegations {
+	for i, d := range r.out.Transaction.Delegations {
 		target, code := common.HexToAddress(d.Target), []byte{}
 		if target == (common.Address{}) {
 			r.risk(explain.Info, RiskDelegation, "The EIP-7702 delegation of %s is removed.", cmp.Or(d.Account, "an account"))
@@ -153,7 +153,9 @@ func (r *reading) delegations(tx rawTx) map[common.Address]fork.Override {
 			}
 			r.risk(explain.High, RiskDelegation, "An EIP-7702 delegation gives the code at %s full control of %s %s, until it is replaced.", d.Target, cmp.Or(d.Account, "the account that signs it"), where)
 		}
-		if d.Account != "" && (d.ChainID == "0" || d.ChainID == r.out.Transaction.ChainID) {
+		// A sender's nonce rises before its authorisation is checked.
+		stale := r.From != nil && d.Account == r.From.Hex() && tx.SetCodeAuthorizations()[i].Nonce <= tx.Nonce()
+		if d.Account != "" && !stale && (d.ChainID == "0" || d.ChainID == r.out.Transaction.ChainID) {
 			overrides[common.HexToAddress(d.Account)] = fork.Override{Code: code}
 		}
 	}
@@ -178,6 +180,9 @@ func (r *reading) explainCalls(ctx context.Context, root *node, messages []fork.
 	root.walk(func(n *node) {
 		if len(n.data) >= 4 && !n.creates {
 			contracts = append(contracts, n.to)
+		}
+		for _, m := range movements(n) {
+			contracts = append(contracts, m.gives.asset, m.gets.asset)
 		}
 		for _, g := range askedPermits(n) {
 			permits = append(permits, g.Permit)
@@ -227,6 +232,10 @@ func (r *reading) addSimulation(report *explain.Report, sender common.Address) {
 	r.out.Risks = append(r.out.Risks, explain.Risks(report, sender)...)
 	if report.Revert != nil {
 		r.risk(explain.Medium, RiskFails, "It fails as the chain stands now, so what it would do if that changed is unknown: %s.", report.Revert)
+	}
+	if tx := r.out.Transaction; tx != nil && explain.Integer(tx.Nonce).Uint64() < report.Trace.Sender.Nonce {
+		r.risk(explain.Info, RiskExpired, "The sender has already used nonce %s.", tx.Nonce)
+		r.say("its nonce is already used, so it cannot be mined now; if it has been, decode_tx shows what it did")
 	}
 	r.out.Simulation = report.Brief(r.Full)
 }

@@ -2,7 +2,6 @@ package inspect
 
 import (
 	"context"
-	"math/big"
 	"strings"
 
 	"github.com/ethereum/go-ethereum/common"
@@ -161,45 +160,4 @@ func (r *reading) safeTx(ctx context.Context, t *TypedData) error {
 		messages = append(messages, fork.Message{From: safe, To: &c.to, Data: c.data, Value: c.value})
 	}
 	return r.explainCalls(ctx, root, messages, nil)
-}
-
-// generic says what can be said of a message of no known standard.
-func (r *reading) generic(ctx context.Context, t *TypedData) error {
-	where := "no contract in particular"
-	if t.VerifyingContract != nil {
-		where = "the contract " + t.VerifyingContract.Hex()
-		if err := r.learn(ctx, []common.Address{*t.VerifyingContract}, nil); err != nil {
-			return err
-		}
-		if r.codeless(*t.VerifyingContract) {
-			r.unknown("There is no contract at %s on this chain.", t.VerifyingContract.Hex())
-		}
-	}
-	r.say("this is a message of type %s for %s. It follows no standard that we know, so what it authorises is up to whoever receives it", text.Quote(t.PrimaryType, 64), where)
-	r.risk(explain.Medium, RiskUnknownMessage, "A signed message can authorise transfers, orders or log-ins, and we cannot tell which this does. Sign only if you trust the site and recognise every field.")
-
-	// Many permits depart from the standards by a field or two.
-	m := t.message
-	spender, isPermit := m["spender"].(common.Address)
-	for _, name := range []string{"value", "amount"} {
-		if n, ok := m[name].(*big.Int); ok && isPermit && explain.IsUnlimited(n) {
-			r.risk(explain.High, explain.RiskUnlimitedApproval, "It names a spender, %s, and an unlimited amount, as an unlimited approval does.", spender.Hex())
-		}
-	}
-	if operator, ok := m["operator"].(common.Address); ok && m["approved"] == true {
-		r.risk(explain.High, explain.RiskOperatorApproval, "It names an approved operator, %s, as an approval of a whole collection does.", operator.Hex())
-	}
-	if offerer, ok := m["offerer"].(common.Address); ok && len(m.list("offer")) > 0 && m["consideration"] != nil && !pays(m.list("consideration"), offerer) {
-		r.risk(explain.High, explain.RiskNothingBack, "It has the form of a Seaport order that gives away assets of %s with nothing coming back.", offerer.Hex())
-	}
-	return nil
-}
-
-func pays(consideration []record, account common.Address) bool {
-	for _, item := range consideration {
-		if item.address("recipient") == account && item.number("endAmount").Sign() > 0 {
-			return true
-		}
-	}
-	return false
 }

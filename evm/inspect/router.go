@@ -17,7 +17,7 @@ const (
 	poolPath      = "(address currency, uint24 fee, int24 tickSpacing, address hooks, bytes hookData)[] path"
 )
 
-// commandSet gives the readings of each code, newest version first.
+// commandSet gives the readings of each code. The one that explains most of the data is taken.
 type commandSet map[byte][]abi.Entry
 
 func commandsOf(signatures map[byte][]string) commandSet {
@@ -30,19 +30,25 @@ func commandsOf(signatures map[byte][]string) commandSet {
 	return set
 }
 
-// routerSet holds the commands of Uniswap's Universal Router, versions 1.6 and 2. The marketplace
+// withHopPrices gives a swap's readings without and with the least prices that version 2.1 adds at the %s.
+func withHopPrices(signature, typ string) []string {
+	return []string{fmt.Sprintf(signature, ""), fmt.Sprintf(signature, ", "+typ+" minHopPriceX36")}
+}
+
+// routerSet holds the commands of Uniswap's Universal Router, versions 1.6 to 2.1. The marketplace
 // commands of version 1 that version 2 gave other meanings are left as raw data.
 var routerSet = sync.OnceValue(func() commandSet {
 	return commandsOf(map[byte][]string{
-		0x00: {"V3_SWAP_EXACT_IN(address recipient, uint256 amountIn, uint256 amountOutMin, bytes path, bool payerIsUser)"},
-		0x01: {"V3_SWAP_EXACT_OUT(address recipient, uint256 amountOut, uint256 amountInMax, bytes path, bool payerIsUser)"},
+		0x00: withHopPrices("V3_SWAP_EXACT_IN(address recipient, uint256 amountIn, uint256 amountOutMin, bytes path, bool payerIsUser%s)", "uint256[]"),
+		0x01: withHopPrices("V3_SWAP_EXACT_OUT(address recipient, uint256 amountOut, uint256 amountInMax, bytes path, bool payerIsUser%s)", "uint256[]"),
 		0x02: {"PERMIT2_TRANSFER_FROM(address token, address recipient, uint160 amount)"},
 		0x03: {"PERMIT2_PERMIT_BATCH(" + permitBatch + ", bytes signature)"},
 		0x04: {"SWEEP(address token, address recipient, uint256 amountMin)"},
 		0x05: {"TRANSFER(address token, address recipient, uint256 amount)"},
 		0x06: {"PAY_PORTION(address token, address recipient, uint256 bips)"},
-		0x08: {"V2_SWAP_EXACT_IN(address recipient, uint256 amountIn, uint256 amountOutMin, address[] path, bool payerIsUser)"},
-		0x09: {"V2_SWAP_EXACT_OUT(address recipient, uint256 amountOut, uint256 amountInMax, address[] path, bool payerIsUser)"},
+		0x07: {"PAY_PORTION_FULL_PRECISION(address token, address recipient, uint256 portion)"},
+		0x08: withHopPrices("V2_SWAP_EXACT_IN(address recipient, uint256 amountIn, uint256 amountOutMin, address[] path, bool payerIsUser%s)", "uint256[]"),
+		0x09: withHopPrices("V2_SWAP_EXACT_OUT(address recipient, uint256 amountOut, uint256 amountInMax, address[] path, bool payerIsUser%s)", "uint256[]"),
 		0x0a: {"PERMIT2_PERMIT(" + permitSingle + ", bytes signature)"},
 		0x0b: {"WRAP_ETH(address recipient, uint256 amount)"},
 		0x0c: {"UNWRAP_WETH(address recipient, uint256 amountMin)"},
@@ -63,10 +69,10 @@ var routerSet = sync.OnceValue(func() commandSet {
 // v4Set holds the actions within a V4_SWAP.
 var v4Set = sync.OnceValue(func() commandSet {
 	return commandsOf(map[byte][]string{
-		0x06: {"SWAP_EXACT_IN_SINGLE((" + poolKey + ", bool zeroForOne, uint128 amountIn, uint128 amountOutMinimum, bytes hookData) swap)"},
-		0x07: {"SWAP_EXACT_IN((address currencyIn, " + poolPath + ", uint128 amountIn, uint128 amountOutMinimum) swap)"},
-		0x08: {"SWAP_EXACT_OUT_SINGLE((" + poolKey + ", bool zeroForOne, uint128 amountOut, uint128 amountInMaximum, bytes hookData) swap)"},
-		0x09: {"SWAP_EXACT_OUT((address currencyOut, " + poolPath + ", uint128 amountOut, uint128 amountInMaximum) swap)"},
+		0x06: withHopPrices("SWAP_EXACT_IN_SINGLE(("+poolKey+", bool zeroForOne, uint128 amountIn, uint128 amountOutMin%s, bytes hookData) swap)", "uint256"),
+		0x07: withHopPrices("SWAP_EXACT_IN((address currencyIn, "+poolPath+"%s, uint128 amountIn, uint128 amountOutMin) swap)", "uint256[]"),
+		0x08: withHopPrices("SWAP_EXACT_OUT_SINGLE(("+poolKey+", bool zeroForOne, uint128 amountOut, uint128 amountInMax%s, bytes hookData) swap)", "uint256"),
+		0x09: withHopPrices("SWAP_EXACT_OUT((address currencyOut, "+poolPath+"%s, uint128 amountOut, uint128 amountInMax) swap)", "uint256[]"),
 		0x0b: {"SETTLE(address currency, uint256 amount, bool payerIsUser)"},
 		0x0c: {"SETTLE_ALL(address currency, uint256 maxAmount)"},
 		0x0e: {"TAKE(address currency, address recipient, uint256 amount)"},

@@ -111,6 +111,8 @@ func (r *reading) title(n *node) string {
 		return "the deployment of a contract"
 	case n.command:
 		return "the router command " + n.match.Name
+	case n.match == nil && len(n.children) > 0:
+		return "a batch"
 	case n.match == nil:
 		return "a call with no function" + where
 	case n.delegate && !n.batched:
@@ -138,6 +140,8 @@ func (r *reading) request(n *node) string {
 			}
 		}
 		phrase = explain.List(phrases)
+	} else if n.command {
+		phrase = r.command(n)
 	} else if phrase = controlChange(n); phrase == "" {
 		phrase = r.title(n)
 	}
@@ -178,8 +182,10 @@ func (r *reading) sayCalls(root *node) {
 func plainness(n *node) int {
 	if _, args := intent(n); len(askedPermits(n)) > 0 || controlChange(n) != "" || n.delegate && !n.batched {
 		return 0
-	} else if args["to"] != nil || len(n.data) == 0 {
+	} else if args["to"] != nil || len(n.data) == 0 || args["transfers"] != nil || payee(n, args.address("recipient")) != "" {
 		return 1
+	} else if len(movements(n)) > 0 {
+		return 2
 	}
-	return 2
+	return 3
 }

@@ -69,6 +69,9 @@ const (
 	safeCall      = "address to, uint256 value, bytes data, uint8 operation"
 	parallelCalls = "address[] to, uint256[] value, bytes[] data"
 	compoundCall  = "(address to, uint256 value, string signature, bytes data, uint256 eta)"
+
+	userOperation       = "(address sender, uint256 nonce, bytes initCode, bytes callData, uint256 callGasLimit, uint256 verificationGasLimit, uint256 preVerificationGas, uint256 maxFeePerGas, uint256 maxPriorityFeePerGas, bytes paymasterAndData, bytes signature)"
+	packedUserOperation = "(address sender, uint256 nonce, bytes initCode, bytes callData, bytes32 accountGasLimits, uint256 preVerificationGas, bytes32 gasFees, bytes paymasterAndData, bytes signature)"
 )
 
 // wrappers name their parameters alike, so that few functions read them all.
@@ -110,10 +113,10 @@ var wrappers = sync.OnceValue(func() map[[4]byte]wrapper {
 		"queueTransaction"+compoundCall,
 	)
 	add(multiSend, "multiSend(bytes transactions)")
-	add(userOperations,
-		"handleOps((address sender, uint256 nonce, bytes initCode, bytes callData, uint256 callGasLimit, uint256 verificationGasLimit, uint256 preVerificationGas, uint256 maxFeePerGas, uint256 maxPriorityFeePerGas, bytes paymasterAndData, bytes signature)[] ops, address beneficiary)",
-		"handleOps((address sender, uint256 nonce, bytes initCode, bytes callData, bytes32 accountGasLimits, uint256 preVerificationGas, bytes32 gasFees, bytes paymasterAndData, bytes signature)[] ops, address beneficiary)",
-	)
+	for _, op := range []string{userOperation, packedUserOperation} {
+		add(userOperations, "handleOps("+op+"[] ops, address beneficiary)",
+			"handleAggregatedOps(("+op+"[] ops, address aggregator, bytes signature)[] groups, address beneficiary)")
+	}
 	add(modularCalls, "execute(bytes32 mode, bytes executionData)", "executeFromExecutor(bytes32 mode, bytes executionData)")
 	add(routerCommands, "execute(bytes commands, bytes[] inputs)", "execute(bytes commands, bytes[] inputs, uint256 deadline)")
 	add(upgradeCall, "upgradeToAndCall(address implementation, bytes data)", "upgradeAndCall(address proxy, address implementation, bytes data)")
@@ -126,6 +129,8 @@ func unwrap(n *node, depth int, left *int) {
 	switch {
 	case n.command:
 		children = commandCalls(n)
+	case len(n.data) == 0: // a message may list calls with nothing around them
+		children, n.children = n.children, nil
 	case len(n.data) >= 4:
 		w, ok := wrappers()[[4]byte(n.data)]
 		if !ok {
@@ -219,6 +224,9 @@ func multiSend(n *node, args record) []*node {
 
 func userOperations(n *node, args record) []*node {
 	var calls []*node
+	for _, group := range args.list("groups") {
+		calls = append(calls, userOperations(n, group)...)
+	}
 	for _, op := range args.list("ops") {
 		calls = append(calls, &node{caller: n.to, to: op.address("sender"), data: op.bytes("callData"), nonce: op.number("nonce"), mayFail: true})
 	}

@@ -196,6 +196,8 @@ func TestUserOperationsHaveAnOutcomeEach(t *testing.T) {
 		op[8] = signAsAlice(accounts.TextHash(read(entryPoint, encode("getUserOpHash("+userOp+")", op)).Bytes()))
 		ops = append(ops, op)
 	}
+	ask(t, kit, calling(none, entryPoint, encode("handleAggregatedOps(("+userOp+"[],address,bytes)[],address)", []any{[]any{ops, none, []byte{}}}, deployer))).
+		wantTree("handleAggregatedOps(execute(transfer) execute!(transfer!))")
 	for _, from := range []common.Address{deployer, none} {
 		a := ask(t, kit, calling(from, entryPoint, encode("handleOps("+userOp+"[],address)", ops, deployer))).
 			wantTree("handleOps(execute(transfer) execute!(transfer!))").wantAlarms(explain.RiskFailedOperation).
@@ -232,7 +234,7 @@ func TestRawTransactionsFromViem(t *testing.T) {
 		if otherChain := slices.Contains(alarms, inspect.RiskChainMismatch); otherChain != (signed.Simulation == nil) {
 			t.Errorf("%d: %s", i, signed.HumanSummary)
 		} else if !otherChain {
-			signed.wantSummary("would send 2 USD6")
+			signed.wantSummary("would send 2 USD6", "nonce is already used")
 		}
 	}
 }
