@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/must"
 	"github.com/chaintool-go/chaintool/internal/testchain"
 	"github.com/chaintool-go/chaintool/vault"
 	"github.com/chaintool-go/chaintool/vault/nildb/nildbtest"
@@ -55,9 +56,9 @@ func TestNewMachineReadsTheHistoryBack(t *testing.T) {
 	}
 	for _, node := range nodes {
 		node.Inspect(func(_ string, documents map[string]nildbtest.Document) {
-			seen := string(must(json.Marshal(documents)))
+			seen := string(must.Get(json.Marshal(documents)))
 			for _, d := range documents {
-				seen += string(must(base64.StdEncoding.DecodeString(firstShare(d)["%share"].(string))))
+				seen += string(must.Get(base64.StdEncoding.DecodeString(firstShare(d)["%share"].(string))))
 			}
 			if strings.Contains(seen, "geheim") || strings.Contains(seen, "default") {
 				t.Error("a node can read the history")
@@ -94,7 +95,7 @@ func TestOfficialClientReadsOurRecords(t *testing.T) {
 		const signer = Signer.fromPrivateKey(key);
 		const client = await SecretVaultBuilderClient.from({ signer, dbs, blindfold: { operation: 'store' } });
 		const { data } = await client.findData({ collection, filter: {} });
-		console.log(data[0].parts.map((part) => part.p).join(''));`, must(json.Marshal(input)))
+		console.log(data[0].parts.map((part) => part.p).join(''));`, must.Get(json.Marshal(input)))
 	var got vault.Record
 	if err := json.Unmarshal(stdout, &got); err != nil || got.ID != want.ID || got.Note != want.Note {
 		t.Errorf("the official client reads %.300s: %v", stdout, err)
@@ -113,7 +114,7 @@ func TestPartialWriteIsFinishedByALaterProcess(t *testing.T) {
 	if err := h.Sync(t.Context()); !fault.Is(err, fault.SourceUnavailable) {
 		t.Errorf("Sync = %v", err)
 	}
-	if found := must(h.Search(t.Context(), vault.Query{})); found.Total != 2 {
+	if found := must.Get(h.Search(t.Context(), vault.Query{})); found.Total != 2 {
 		t.Errorf("the local history has %d records", found.Total)
 	}
 	_ = first.Close()
@@ -124,7 +125,7 @@ func TestPartialWriteIsFinishedByALaterProcess(t *testing.T) {
 	nodes[1].Fail(0)
 	nodes[2].LoseReplies(false)
 	_, elsewhere := open(t, vault.Options{Nillion: opts.Nillion})
-	if found := must(elsewhere.Search(t.Context(), vault.Query{})); found.Total != 1 {
+	if found := must.Get(elsewhere.Search(t.Context(), vault.Query{})); found.Total != 1 {
 		t.Errorf("two shares of three gave %+v", found.Records)
 	}
 	_, h = open(t, opts)
@@ -140,7 +141,7 @@ func TestOutageEndsWithoutBeingAsked(t *testing.T) {
 	nodes[0].Fail(http.StatusPaymentRequired)
 	_, h := open(t, opts)
 	note(t, h, "kept")
-	if found := must(h.Search(t.Context(), vault.Query{})); found.Total != 1 || found.Incomplete == nil {
+	if found := must.Get(h.Search(t.Context(), vault.Query{})); found.Total != 1 || found.Incomplete == nil {
 		t.Errorf("found = %+v", found)
 	}
 	nodes[0].Fail(0)
@@ -159,12 +160,12 @@ func TestAlteredShareIsNotBelieved(t *testing.T) {
 	sync(t, h)
 	nodes[1].Inspect(func(_ string, documents map[string]nildbtest.Document) {
 		share := firstShare(documents[altered.ID])
-		bytes := must(base64.StdEncoding.DecodeString(share["%share"].(string)))
-		bytes[1+strings.Index(string(must(json.Marshal(altered))), "1 ETH")] ^= '1' ^ '9'
+		bytes := must.Get(base64.StdEncoding.DecodeString(share["%share"].(string)))
+		bytes[1+strings.Index(string(must.Get(json.Marshal(altered))), "1 ETH")] ^= '1' ^ '9'
 		share["%share"] = base64.StdEncoding.EncodeToString(bytes)
 	})
 	_, elsewhere := open(t, opts)
-	if found := must(elsewhere.Search(t.Context(), vault.Query{})); found.Total != 1 || found.Records[0].Note != "sound" || found.Incomplete == nil {
+	if found := must.Get(elsewhere.Search(t.Context(), vault.Query{})); found.Total != 1 || found.Records[0].Note != "sound" || found.Incomplete == nil {
 		t.Errorf("found = %+v", found)
 	}
 }
@@ -176,7 +177,7 @@ func TestSyncRefillsANodeThatLostItsShares(t *testing.T) {
 	note(t, h, "erased elsewhere")
 	sync(t, h)
 	other, eraser := open(t, opts)
-	must(eraser.Erase(t.Context(), vault.Query{Words: "erased"}))
+	must.Get(eraser.Erase(t.Context(), vault.Query{Words: "erased"}))
 	_ = other.Close()
 
 	for _, node := range nodes {
@@ -199,7 +200,7 @@ func TestErasureOutlastsAnOutage(t *testing.T) {
 	sync(t, h)
 
 	nodes[2].Fail(http.StatusServiceUnavailable)
-	if erased := must(h.Erase(t.Context(), vault.Query{})); erased.Count != 2 || erased.Incomplete == nil {
+	if erased := must.Get(h.Erase(t.Context(), vault.Query{})); erased.Count != 2 || erased.Incomplete == nil {
 		t.Errorf("erased = %+v", erased)
 	}
 	nodes[2].Fail(0)

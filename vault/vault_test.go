@@ -13,33 +13,27 @@ import (
 
 	"github.com/chaintool-go/chaintool/action"
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/must"
 	"github.com/chaintool-go/chaintool/vault"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func open(t *testing.T, opts vault.Options) (*vault.Vault, *vault.History) {
 	t.Helper()
 	if opts.Path == "" {
 		opts.Path = filepath.Join(t.TempDir(), "history.db")
 	}
-	v := must(vault.New(opts))
+	v := must.Get(vault.New(opts))
 	t.Cleanup(func() { _ = v.Close() })
-	return v, must(v.History(""))
+	return v, must.Get(v.History(""))
 }
 
 func note(t *testing.T, h *vault.History, text string) vault.Record {
-	return must(h.Add(t.Context(), vault.Record{Kind: vault.Note, Note: text}))
+	return must.Get(h.Add(t.Context(), vault.Record{Kind: vault.Note, Note: text}))
 }
 
 func notes(t *testing.T, h *vault.History, q vault.Query) []string {
 	t.Helper()
-	found := must(h.Search(t.Context(), q))
+	found := must.Get(h.Search(t.Context(), q))
 	if found.Incomplete != nil {
 		t.Fatal(found.Incomplete)
 	}
@@ -53,7 +47,7 @@ func notes(t *testing.T, h *vault.History, q vault.Query) []string {
 func TestSearch(t *testing.T) {
 	_, h := open(t, vault.Options{})
 	const token = "0x5FbDB2315678afecb367f032d93F642f64180aa3"
-	must(h.Add(t.Context(), vault.Record{Note: "a", Tool: "Demo Dollar", ToolIndex: new(uint64), Contract: token, Args: []string{"1.5 DUSD"}}))
+	must.Get(h.Add(t.Context(), vault.Record{Note: "a", Tool: "Demo Dollar", ToolIndex: new(uint64), Contract: token, Args: []string{"1.5 DUSD"}}))
 	time.Sleep(time.Millisecond)
 	second := note(t, h, "100% Überweisung")
 	for _, c := range []struct {
@@ -88,7 +82,7 @@ func TestHistoriesAreApart(t *testing.T) {
 	if _, err := os.Stat(path); err == nil {
 		t.Error("the file was made before it was needed")
 	}
-	histories := []*vault.History{own, otherAgent, must(shared.History("key1")), must(shared.History("key2"))}
+	histories := []*vault.History{own, otherAgent, must.Get(shared.History("key1")), must.Get(shared.History("key2"))}
 	for i, h := range histories {
 		note(t, h, fmt.Sprint(i))
 	}
@@ -96,7 +90,7 @@ func TestHistoriesAreApart(t *testing.T) {
 		if got := notes(t, h, vault.Query{}); !slices.Equal(got, []string{fmt.Sprint(i)}) {
 			t.Errorf("history %d holds %q", i, got)
 		}
-		if erased := must(h.Erase(t.Context(), vault.Query{})); erased.Count != 1 {
+		if erased := must.Get(h.Erase(t.Context(), vault.Query{})); erased.Count != 1 {
 			t.Errorf("history %d erased %d records", i, erased.Count)
 		}
 	}
@@ -106,7 +100,7 @@ func TestHistoriesAreApart(t *testing.T) {
 	if _, err := shared.History(action.Anonymous); !fault.Is(err, fault.Forbidden) {
 		t.Errorf("anonymous callers share a history: %v", err)
 	}
-	if mode := must(os.Stat(path)).Mode().Perm(); mode != 0o600 {
+	if mode := must.Get(os.Stat(path)).Mode().Perm(); mode != 0o600 {
 		t.Errorf("the file's mode is %v", mode)
 	}
 }
@@ -116,9 +110,9 @@ func TestErasedTextLeavesTheFile(t *testing.T) {
 	_, h := open(t, vault.Options{Path: path})
 	note(t, h, "keep")
 	note(t, h, string(bytes.Repeat([]byte("the safe is behind the painting "), 500)))
-	must(h.Erase(t.Context(), vault.Query{Words: "painting"}))
-	for _, file := range must(filepath.Glob(path + "*")) {
-		if bytes.Contains(must(os.ReadFile(file)), []byte("painting")) {
+	must.Get(h.Erase(t.Context(), vault.Query{Words: "painting"}))
+	for _, file := range must.Get(filepath.Glob(path + "*")) {
+		if bytes.Contains(must.Get(os.ReadFile(file)), []byte("painting")) {
 			t.Errorf("%s still holds the text", filepath.Base(file))
 		}
 	}
@@ -138,7 +132,7 @@ func TestKillLosesNoAcknowledgedRecord(t *testing.T) {
 	for round := range 3 {
 		writer := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
 		writer.Env = append(os.Environ(), "VAULT_TEST_WRITER="+path)
-		lines := bufio.NewScanner(must(writer.StdoutPipe()))
+		lines := bufio.NewScanner(must.Get(writer.StdoutPipe()))
 		if err := writer.Start(); err != nil {
 			t.Fatal(err)
 		}
@@ -164,14 +158,14 @@ func TestPendingTransactionIsSettledOnce(t *testing.T) {
 	v, h := open(t, vault.Options{})
 	note(t, h, "no transaction")
 	for _, outcome := range []string{"pending", "repeated"} {
-		must(h.Add(t.Context(), vault.Record{Kind: vault.Transaction, Function: outcome, Outcome: outcome, Hash: "0xabc"}))
+		must.Get(h.Add(t.Context(), vault.Record{Kind: vault.Transaction, Function: outcome, Outcome: outcome, Hash: "0xabc"}))
 	}
 	for _, hash := range []string{"0xabc", "0xabc", "0xdef", ""} {
 		if err := v.Settle(t.Context(), vault.Settlement{Hash: hash, Outcome: "mined"}); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if found := must(h.Search(t.Context(), vault.Query{Words: "mined"})); found.Total != 1 || found.Records[0].Function != "pending" {
+	if found := must.Get(h.Search(t.Context(), vault.Query{Words: "mined"})); found.Total != 1 || found.Records[0].Function != "pending" {
 		t.Errorf("found %+v", found.Records)
 	}
 }

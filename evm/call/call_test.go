@@ -11,6 +11,7 @@ import (
 	"github.com/chaintool-go/chaintool/evm/abi"
 	"github.com/chaintool-go/chaintool/evm/chain"
 	"github.com/chaintool-go/chaintool/evm/resolve"
+	"github.com/chaintool-go/chaintool/internal/must"
 	"github.com/chaintool-go/chaintool/internal/testchain"
 )
 
@@ -71,7 +72,7 @@ func TestAWholeSignatureNeedsNoNode(t *testing.T) {
 	t.Parallel()
 	node := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the node was asked") }))
 	defer node.Close()
-	client := must(must(chain.NewPool(chain.Options{RPC: []string{node.URL}, Offline: true})).Client(t.Context(), ""))
+	client := must.Get(must.Get(chain.NewPool(chain.Options{RPC: []string{node.URL}, Offline: true})).Client(t.Context(), ""))
 	c, err := New(nil, nil).Encode(t.Context(), client, to(alice, "function transfer(address to, uint amount)", bob, "9007199254740993"))
 	const want = "0xa9059cbb00000000000000000000000070997970c51812dc3a010c7d01b50e0d17dc79c80000000000000000000000000000000000000000000000000020000000000001"
 	if err != nil || hexutil.Encode(c.Data) != want || c.Contract != nil {
@@ -83,7 +84,7 @@ func TestASymbolFollowsTheNodeToAnotherChain(t *testing.T) {
 	t.Parallel()
 	l := newLab(t)
 	for _, want := range []string{l.usdc, "0x833589fCD6eDb6E08f4c7C32D4f71b54bdA02913"} {
-		client := must(l.pool.Client(t.Context(), ""))
+		client := must.Get(l.pool.Client(t.Context(), ""))
 		if c, err := l.recovered.Encode(t.Context(), client, to("USDC", "transfer(address,uint256)", bob, "1")); err != nil || c.To.Hex() != want {
 			t.Errorf("got %+v, %v; want %s", c, err, want)
 		}
@@ -128,7 +129,7 @@ func TestFindingTheFunction(t *testing.T) {
 	t.Parallel()
 	l := newLab(t)
 	market, reads := l.deploy("Market"), l.deploy("Reads")
-	want := must(abi.MustParse("qzxvPlus(uint256)").Pack(5))
+	want := must.Get(abi.MustParse("qzxvPlus(uint256)").Pack(5))
 	selector := hexutil.Encode(want[:4])
 	for _, fn := range []string{selector, "qzxvPlus", "function " + selector + "(uint256) view returns (uint256)"} {
 		c, err := l.recovered.Build(t.Context(), l.client, to(reads, fn, "5"), chain.BlockRef{})
@@ -154,7 +155,7 @@ func TestFindingTheFunction(t *testing.T) {
 		l.refuses(l.declared, spec, why)
 	}
 	l.refuses(l.recovered, to(reads, "qzxvMinus", "1"), "recovered from bytecode")
-	if c := must(l.declared.Build(t.Context(), l.client, Spec{Calldata: "0x6000"}, chain.BlockRef{})); c.To != nil {
+	if c := must.Get(l.declared.Build(t.Context(), l.client, Spec{Calldata: "0x6000"}, chain.BlockRef{})); c.To != nil {
 		t.Error("a deployment has an address")
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/chaintool-go/chaintool/evm/chain"
 	"github.com/chaintool-go/chaintool/evm/names"
 	"github.com/chaintool-go/chaintool/evm/resolve"
+	"github.com/chaintool-go/chaintool/internal/must"
 	"github.com/chaintool-go/chaintool/internal/testchain"
 )
 
@@ -22,13 +23,6 @@ import (
 var source string
 
 var alice, bob = testchain.Accounts[0].Hex(), testchain.Accounts[1].Hex()
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // lab is a chain with the listed tokens USDC (6 decimals), DAI and WETH, and two that share the symbol TWIN.
 type lab struct {
@@ -46,9 +40,9 @@ type lab struct {
 
 func newLab(t *testing.T) *lab {
 	l := &lab{Node: testchain.Anvil(t), t: t, artifacts: testchain.Compile(t, source)}
-	l.pool = must(chain.NewPool(chain.Options{RPC: []string{l.URL}, Offline: true}))
+	l.pool = must.Get(chain.NewPool(chain.Options{RPC: []string{l.URL}, Offline: true}))
 	t.Cleanup(l.pool.Close)
-	l.client = must(l.pool.Client(t.Context(), ""))
+	l.client = must.Get(l.pool.Client(t.Context(), ""))
 
 	var tokens []string
 	list := func(symbol string, decimals int) string {
@@ -65,7 +59,7 @@ func newLab(t *testing.T) *lab {
 		}
 		return filepath.Join(dir, name)
 	}
-	l.names = must(names.New(names.Options{Pool: l.pool, Offline: true, TokenLists: []string{write("list", `{"name":"test","tokens":[`+strings.Join(tokens, ",")+`]}`)}}))
+	l.names = must.Get(names.New(names.Options{Pool: l.pool, Offline: true, TokenLists: []string{write("list", `{"name":"test","tokens":[`+strings.Join(tokens, ",")+`]}`)}}))
 	for name, a := range l.artifacts {
 		write(name+".json", fmt.Sprintf(`{"abi":%s,"deployedBytecode":%q}`, a.ABI, a.Runtime))
 	}
@@ -74,17 +68,17 @@ func newLab(t *testing.T) *lab {
 }
 
 func (l *lab) builder(supplied ...resolve.SuppliedABI) *Builder {
-	return New(must(resolve.New(resolve.Options{Names: l.names, Offline: true, ABIs: supplied})), l.names)
+	return New(must.Get(resolve.New(resolve.Options{Names: l.names, Offline: true, ABIs: supplied})), l.names)
 }
 
 func (l *lab) deploy(name string, args ...any) string {
 	var params []abi.Param
-	for _, e := range must(abi.Parse(l.artifacts[name].ABI)) {
+	for _, e := range must.Get(abi.Parse(l.artifacts[name].ABI)) {
 		if e.Kind == abi.Constructor {
 			params = e.Inputs
 		}
 	}
-	return l.Deploy(l.t, slices.Concat([]byte(l.artifacts[name].Code), must(abi.Pack(params, args)))).Hex()
+	return l.Deploy(l.t, slices.Concat([]byte(l.artifacts[name].Code), must.Get(abi.Pack(params, args)))).Hex()
 }
 
 func address(hex string) common.Address { return common.HexToAddress(hex) }
@@ -102,7 +96,7 @@ func (l *lab) converts(b *Builder, spec Spec, want ...string) {
 	var got []string
 	decoded := fmt.Sprint(c.To, c.Value)
 	if c.Function != nil {
-		decoded += fmt.Sprint(must(abi.Unpack(c.Function.Inputs, c.Data[4:])))
+		decoded += fmt.Sprint(must.Get(abi.Unpack(c.Function.Inputs, c.Data[4:])))
 	}
 	for _, conversion := range c.Conversions {
 		if got = append(got, conversion.Value); !strings.Contains(decoded, conversion.Value) {

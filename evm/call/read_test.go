@@ -13,6 +13,7 @@ import (
 	"github.com/chaintool-go/chaintool/evm/chain"
 	"github.com/chaintool-go/chaintool/evm/resolve"
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/must"
 	"github.com/chaintool-go/chaintool/internal/testchain"
 )
 
@@ -31,7 +32,7 @@ func TestRead(t *testing.T) {
 	reads := l.deploy("Reads")
 	var before hexutil.Uint64
 	l.Call(t, &before, "eth_blockNumber")
-	l.Send(t, testchain.Tx{From: testchain.Accounts[0], To: new(address(reads)), Data: must(abi.MustParse("bump()").Pack())})
+	l.Send(t, testchain.Tx{From: testchain.Accounts[0], To: new(address(reads)), Data: must.Get(abi.MustParse("bump()").Pack())})
 	for _, b := range []*Builder{l.declared, l.recovered} {
 		for _, c := range []struct {
 			spec Spec
@@ -90,7 +91,7 @@ func TestDataThatDoesNotFitIsGivenAsBytes(t *testing.T) {
 		{"", word(0) + word(0), false, false},
 		{"uint256", "abcd", false, false},
 	} {
-		f := &resolve.Entry{Entry: abi.Entry{Name: "f", Outputs: must(abi.ParseTypes(c.returns))}, Guessed: c.guessed}
+		f := &resolve.Entry{Entry: abi.Entry{Name: "f", Outputs: must.Get(abi.ParseTypes(c.returns))}, Guessed: c.guessed}
 		r := &Reading{Call: &Call{Function: f}, Output: common.FromHex(c.data)}
 		r.decode()
 		if r.Undecoded == c.fits || !c.fits && (r.Values[0].Value != "0x"+c.data || len(r.Notes) == 0) {
@@ -132,7 +133,7 @@ func TestAHugeReplyIsPaged(t *testing.T) {
 	for page := 0; offset < 10_000; page++ {
 		values, omitted := r.Page(offset, 100_000)
 		items := values[0].Value.(abi.Record)[1].Value.([]any)
-		if len(must(json.Marshal(values))) > 101_000 || items[0] != common.HexToAddress(fmt.Sprintf("%x", offset)).Hex() {
+		if len(must.Get(json.Marshal(values))) > 101_000 || items[0] != common.HexToAddress(fmt.Sprintf("%x", offset)).Hex() {
 			t.Fatalf("page %d has %d items, from %v", page, len(items), items[0])
 		}
 		offset += len(items)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/chaintool-go/chaintool/evm/abi"
 	"github.com/chaintool-go/chaintool/evm/chain"
+	"github.com/chaintool-go/chaintool/internal/must"
 )
 
 const otherUnit = "whose unit is"
@@ -156,7 +157,7 @@ func TestAsset(t *testing.T) {
 		{"native", "1 WETH", "<nil>"}, {"WETH", "1 ether", "<nil>"}, {l.deploy("Token", "USDC", 2), "1 USDC", "<nil>"},
 		{l.deploy("NoDecimals"), "1 BARE", "<nil>"},
 	} {
-		n, err := must(l.recovered.Asset(t.Context(), l.client, c.asset)).ParseAmount(c.amount)
+		n, err := must.Get(l.recovered.Asset(t.Context(), l.client, c.asset)).ParseAmount(c.amount)
 		if n.String() != c.want {
 			t.Errorf("%s of %s: %v, %v", c.amount, c.asset, n, err)
 		}

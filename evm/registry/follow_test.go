@@ -17,6 +17,7 @@ import (
 	"github.com/chaintool-go/chaintool/evm/registry"
 	"github.com/chaintool-go/chaintool/evm/registry/registrytest"
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/must"
 	"github.com/chaintool-go/chaintool/internal/store"
 	"github.com/chaintool-go/chaintool/internal/testchain"
 )
@@ -34,22 +35,15 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func service(t *testing.T, url string, cache store.Store, sources ...registry.Source) *registry.Service {
-	pool := must(chain.NewPool(chain.Options{RPC: []string{url}, Offline: true}))
-	s := must(registry.New(registry.Options{Pool: pool, Store: cache, Sources: sources}))
+	pool := must.Get(chain.NewPool(chain.Options{RPC: []string{url}, Offline: true}))
+	s := must.Get(registry.New(registry.Options{Pool: pool, Store: cache, Sources: sources}))
 	t.Cleanup(s.Close)
 	return s
 }
 
 func open(t *testing.T, url string, cache store.Store, address common.Address, registrants ...string) *registry.Registry {
-	return must(service(t, url, cache, registry.Source{Address: address.Hex(), Registrants: registrants}).Open(t.Context(), ""))
+	return must.Get(service(t, url, cache, registry.Source{Address: address.Hex(), Registrants: registrants}).Open(t.Context(), ""))
 }
 
 func names(tools []*registry.Tool) (names []string) {
@@ -60,7 +54,7 @@ func names(tools []*registry.Tool) (names []string) {
 }
 
 func live(t *testing.T, r *registry.Registry) []string {
-	return names(must(r.Fresh(t.Context())).Tools(nil))
+	return names(must.Get(r.Fresh(t.Context())).Tools(nil))
 }
 
 func TestFollowsThroughReorganisations(t *testing.T) {
@@ -175,12 +169,12 @@ func TestRecentFindsANewToolUnasked(t *testing.T) {
 	node := testchain.Anvil(t)
 	deployed := registrytest.Extended(t, node)
 	client := open(t, testchain.Slow(t, node.URL, "--delay-ms", "20").URL, store.Memory(), deployed.Address)
-	must(client.Recent(t.Context()))
+	must.Get(client.Recent(t.Context()))
 	deployed.Register(alice, registrytest.Named("new", alice))
 	// No view is older than six seconds, however busy the machine.
 	for registered := time.Now(); ; time.Sleep(100 * time.Millisecond) {
 		overdue := time.Since(registered) > 6*time.Second
-		if len(must(client.Recent(t.Context())).Tools(nil)) == 1 {
+		if len(must.Get(client.Recent(t.Context())).Tools(nil)) == 1 {
 			return
 		} else if overdue {
 			t.Fatal("the tool was not found")
@@ -198,7 +192,7 @@ func TestChosenRegistrants(t *testing.T) {
 		client := open(t, node.URL, store.Memory(), deployed.Address, alice.Hex(), testchain.Accounts[0].Hex())
 		live(t, client)
 		deployed.Register(alice, registrytest.Named("later", alice))
-		view := must(client.Fresh(t.Context()))
+		view := must.Get(client.Fresh(t.Context()))
 		if got := names(view.Tools(nil)); !slices.Equal(got, []string{"genuine", "later"}) || view.Counts().Hidden != 2 {
 			t.Errorf("%s: admitted %q", kind, got)
 		}
@@ -229,7 +223,7 @@ func TestOddEntriesHarmNoOther(t *testing.T) {
 		}
 		node.Call(t, nil, "evm_setBlockGasLimit", "0xf4240")
 		node.Call(t, nil, "evm_mine")
-		view := must(open(t, node.URL, store.Memory(), deployed.Address).Fresh(t.Context()))
+		view := must.Get(open(t, node.URL, store.Memory(), deployed.Address).Fresh(t.Context()))
 		if got := names(view.Tools(nil)); !slices.Equal(got, []string{odd.Name, "plain"}) || view.Counts().Unreadable != 8 {
 			t.Errorf("%s: tools %q, %+v", kind, got, view.Counts())
 		}
@@ -242,7 +236,7 @@ func TestOddEntriesHarmNoOther(t *testing.T) {
 
 func TestSources(t *testing.T) {
 	node := testchain.Anvil(t, "--chain-id", "84532")
-	preset := must(service(t, node.URL, store.Memory()).Open(t.Context(), ""))
+	preset := must.Get(service(t, node.URL, store.Memory()).Open(t.Context(), ""))
 	if _, err := preset.Fresh(t.Context()); preset.Address.Hex() != "0x5d29f6180A7a3D02623c1F74e4244C53beAA1c53" || !fault.Is(err, fault.NoContract) {
 		t.Errorf("the preset is %s, and where it has no code: %v", preset.Address, err)
 	}
@@ -268,16 +262,16 @@ func TestSearch(t *testing.T) {
 		{Name: "Add", Desc: "Sums the two numbers", Categories: []string{"math"}, ABITypes: []string{"function add(int256,int256)"}, Target: alice},
 		{Name: "Tea Token", Desc: "茶叶代币, the Überweisung", Categories: []string{"defi"}, ABITypes: []string{"function balanceOf(address)"}},
 	})
-	view := must(open(t, node.URL, store.Memory(), deployed.Address).Fresh(t.Context()))
+	view := must.Get(open(t, node.URL, store.Memory(), deployed.Address).Fresh(t.Context()))
 	for query, want := range map[string]string{
 		"add": "Add,Book", "add the numbers": "Add,Book,Tea Token", "TOKENS": "Tea Token", "balance": "Tea Token", "balanceof": "Tea Token",
 		"math": "Add", "summing": "Add", "balancing": "Tea Token", "strings": "", "代币": "Tea Token", "überweisung": "Tea Token", "": "Book,Add,Tea Token", "ken": "", "?!": "", alice.Hex(): "Add",
 	} {
-		if got := strings.Join(names(must(view.Search(query, nil))), ","); got != want {
+		if got := strings.Join(names(must.Get(view.Search(query, nil))), ","); got != want {
 			t.Errorf("%q finds %q, want %q", query, got, want)
 		}
 	}
-	if got := names(must(view.Search("the", []string{"defi"}))); !slices.Equal(got, []string{"Tea Token"}) {
+	if got := names(must.Get(view.Search("the", []string{"defi"}))); !slices.Equal(got, []string{"Tea Token"}) {
 		t.Errorf("within a category: %q", got)
 	}
 }

@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"github.com/ethereum/go-ethereum/common"
+
+	"github.com/chaintool-go/chaintool/internal/must"
 )
 
 // canned is one HTTP reply.
@@ -84,7 +86,7 @@ func sourcifyFound(entries json.RawMessage, name string) canned {
 }
 
 func etherscanRow(row map[string]string) canned {
-	return canned{200, fmt.Sprintf(`{"status":"1","message":"OK","result":[%s]}`, must(json.Marshal(row)))}
+	return canned{200, fmt.Sprintf(`{"status":"1","message":"OK","result":[%s]}`, must.Get(json.Marshal(row)))}
 }
 
 func etherscanFound(entries json.RawMessage, name, similar string) canned {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/chaintool-go/chaintool/evm/abi"
 	"github.com/chaintool-go/chaintool/evm/chain"
+	"github.com/chaintool-go/chaintool/internal/must"
 	"github.com/chaintool-go/chaintool/internal/testchain"
 )
 
@@ -22,13 +23,6 @@ import (
 var proxiesSource string
 
 var deployer = testchain.Accounts[0]
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // lab is a chain on which to deploy the test contracts.
 type lab struct {
@@ -45,15 +39,15 @@ func newLab(t *testing.T, flags ...string) *lab {
 }
 
 func clientFor(t *testing.T, url string) *chain.Client {
-	pool := must(chain.NewPool(chain.Options{RPC: []string{url}, Offline: true}))
+	pool := must.Get(chain.NewPool(chain.Options{RPC: []string{url}, Offline: true}))
 	t.Cleanup(pool.Close)
-	return must(pool.Client(t.Context(), ""))
+	return must.Get(pool.Client(t.Context(), ""))
 }
 
 // offline returns a resolver that asks only the URLs in opts.
 func offline(opts Options) *Resolver {
 	opts.Offline = true
-	return must(New(opts))
+	return must.Get(New(opts))
 }
 
 func (l *lab) deploy(name string, args ...any) common.Address {
@@ -62,12 +56,12 @@ func (l *lab) deploy(name string, args ...any) common.Address {
 
 func (l *lab) deployArtifact(a testchain.Artifact, args ...any) common.Address {
 	var params []abi.Param
-	for _, e := range must(abi.Parse(a.ABI)) {
+	for _, e := range must.Get(abi.Parse(a.ABI)) {
 		if e.Kind == abi.Constructor {
 			params = e.Inputs
 		}
 	}
-	return l.Deploy(l.t, slices.Concat([]byte(a.Code), must(abi.Pack(params, args))))
+	return l.Deploy(l.t, slices.Concat([]byte(a.Code), must.Get(abi.Pack(params, args))))
 }
 
 // published returns an artifact that a package in tools/ ships.
@@ -76,7 +70,7 @@ func (l *lab) published(path string) testchain.Artifact {
 		ABI      json.RawMessage
 		Bytecode hexutil.Bytes
 	}
-	if err := json.Unmarshal(must(os.ReadFile(filepath.Join(testchain.Root(l.t), "tools", "node_modules", path))), &file); err != nil {
+	if err := json.Unmarshal(must.Get(os.ReadFile(filepath.Join(testchain.Root(l.t), "tools", "node_modules", path))), &file); err != nil {
 		l.t.Fatal(err)
 	}
 	return testchain.Artifact{ABI: file.ABI, Code: file.Bytecode}
@@ -99,14 +93,14 @@ func (l *lab) setSlot(address common.Address, slot common.Hash, value common.Add
 }
 
 func (l *lab) send(to common.Address, signature string, args ...any) {
-	if l.Send(l.t, testchain.Tx{From: deployer, To: &to, Data: must(abi.MustParse(signature).Pack(args...))}).Status != 1 {
+	if l.Send(l.t, testchain.Tx{From: deployer, To: &to, Data: must.Get(abi.MustParse(signature).Pack(args...))}).Status != 1 {
 		l.t.Fatalf("%s reverted", signature)
 	}
 }
 
 func (l *lab) readAddress(to common.Address, signature string, args ...any) common.Address {
 	var output hexutil.Bytes
-	l.Call(l.t, &output, "eth_call", testchain.Tx{From: deployer, To: &to, Data: must(abi.MustParse(signature).Pack(args...))}, "latest")
+	l.Call(l.t, &output, "eth_call", testchain.Tx{From: deployer, To: &to, Data: must.Get(abi.MustParse(signature).Pack(args...))}, "latest")
 	return common.BytesToAddress(output)
 }
 

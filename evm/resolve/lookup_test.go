@@ -10,6 +10,7 @@ import (
 	"github.com/ethereum/go-ethereum/common/hexutil"
 
 	"github.com/chaintool-go/chaintool/evm/abi"
+	"github.com/chaintool-go/chaintool/internal/must"
 	"github.com/chaintool-go/chaintool/internal/store"
 	"github.com/chaintool-go/chaintool/internal/testchain"
 )
@@ -90,7 +91,7 @@ func TestCollisions(t *testing.T) {
 	first, second := collision()
 	unnamed := func(signature, types string) Entry {
 		id := selector(signature)
-		return Entry{Entry: abi.Entry{Kind: abi.Function, ID: id[:], Inputs: must(abi.ParseTypes(types))}, Confidence: Inferred}
+		return Entry{Entry: abi.Entry{Kind: abi.Function, ID: id[:], Inputs: must.Get(abi.ParseTypes(types))}, Confidence: Inferred}
 	}
 	for _, c := range []struct {
 		entry Entry

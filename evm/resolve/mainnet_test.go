@@ -12,6 +12,7 @@ import (
 	"github.com/ethereum/go-ethereum/crypto"
 
 	"github.com/chaintool-go/chaintool/evm/abi"
+	"github.com/chaintool-go/chaintool/internal/must"
 	"github.com/chaintool-go/chaintool/internal/testchain"
 )
 
@@ -40,10 +41,10 @@ func surveyOf(t *testing.T, r *Resolver, world map[common.Address]account, addre
 
 func TestVerifiedMainnetContracts(t *testing.T) {
 	t.Parallel()
-	file := must(os.Open(testchain.Shared(t, "corpus/mainnet.jsonl.gz")))
+	file := must.Get(os.Open(testchain.Shared(t, "corpus/mainnet.jsonl.gz")))
 	defer file.Close()
 	r, total, proxies := offline(Options{}), 0, 0
-	for lines := json.NewDecoder(must(gzip.NewReader(file))); lines.More(); total++ {
+	for lines := json.NewDecoder(must.Get(gzip.NewReader(file))); lines.More(); total++ {
 		var contract struct {
 			ID   string
 			Code hexutil.Bytes
@@ -52,7 +53,7 @@ func TestVerifiedMainnetContracts(t *testing.T) {
 		if err := lines.Decode(&contract); err != nil {
 			t.Fatal(err)
 		}
-		if code := r.recover(crypto.Keccak256Hash(contract.Code), contract.Code); !code.fits(must(abi.Parse(contract.ABI))) {
+		if code := r.recover(crypto.Keccak256Hash(contract.Code), contract.Code); !code.fits(must.Get(abi.Parse(contract.ABI))) {
 			t.Errorf("%s: its verified ABI is refused", contract.ID)
 		}
 		found := surveyOf(t, r, map[common.Address]account{somewhere: {Code: contract.Code}}, somewhere)
@@ -75,8 +76,8 @@ func TestMainnetProxies(t *testing.T) {
 		var recorded struct {
 			Genesis struct{ Alloc map[common.Address]account }
 		}
-		paths := must(filepath.Glob(filepath.Join(testchain.Shared(t, "mainnet-txs"), "*", c.file)))
-		if err := json.Unmarshal(must(os.ReadFile(paths[0])), &recorded); err != nil {
+		paths := must.Get(filepath.Glob(filepath.Join(testchain.Shared(t, "mainnet-txs"), "*", c.file)))
+		if err := json.Unmarshal(must.Get(os.ReadFile(paths[0])), &recorded); err != nil {
 			t.Fatal(err)
 		}
 		hops := surveyOf(t, offline(Options{}), recorded.Genesis.Alloc, common.HexToAddress(c.address)).hops

@@ -16,6 +16,7 @@ import (
 
 	"github.com/chaintool-go/chaintool/evm/chain"
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/must"
 	"github.com/chaintool-go/chaintool/internal/store"
 	"github.com/chaintool-go/chaintool/internal/testchain"
 	"github.com/chaintool-go/chaintool/internal/text"
@@ -148,7 +149,7 @@ func TestWhichSourcesAreAsked(t *testing.T) {
 		{Options{EtherscanKey: "k", BlockscoutKey: "k", Offline: true}, 1, 0},
 		{Options{Offline: true, SourcifyURL: "http://127.0.0.1:1", EtherscanURL: "http://127.0.0.1:1"}, chain.LocalID, 2},
 	} {
-		r := must(New(c.opts))
+		r := must.Get(New(c.opts))
 		if got := len(r.sourcesFor(c.chainID)); got != c.want || (len(r.signatures) == 0) != c.opts.Offline {
 			t.Errorf("%+v on chain %d: %d sources and %d signature services", c.opts, c.chainID, got, len(r.signatures))
 		}
@@ -259,7 +260,7 @@ func TestConfidenceOnChain(t *testing.T) {
 		t.Errorf("unavailable: %v", c.Provenance.Unavailable)
 	}
 	asked := sourcify.asked()
-	if must(r.Interface(t.Context(), l.client, coin, chain.BlockRef{})); sourcify.asked() != asked {
+	if must.Get(r.Interface(t.Context(), l.client, coin, chain.BlockRef{})); sourcify.asked() != asked {
 		t.Error("a read waited for a source that had just failed")
 	}
 	check("after the outage", coin, Verified)

@@ -24,6 +24,7 @@ import (
 
 	"github.com/chaintool-go/chaintool/evm/chain"
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/must"
 	"github.com/chaintool-go/chaintool/internal/store"
 	"github.com/chaintool-go/chaintool/internal/testchain"
 )
@@ -31,7 +32,7 @@ import (
 // faultyNode passes calls on to a node, but for those that refuses picks by method and parameters.
 func faultyNode(t *testing.T, upstream string, refuses func(method, params string) bool) string {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		body := must(io.ReadAll(r.Body))
+		body := must.Get(io.ReadAll(r.Body))
 		isBatch := body[0] == '['
 		if !isBatch {
 			body = []byte("[" + string(body) + "]")
@@ -52,7 +53,7 @@ func faultyNode(t *testing.T, upstream string, refuses func(method, params strin
 			if err != nil {
 				return // the test is over
 			}
-			replies = append(replies, must(io.ReadAll(resp.Body)))
+			replies = append(replies, must.Get(io.ReadAll(resp.Body)))
 			resp.Body.Close()
 		}
 		if isBatch {
@@ -86,7 +87,7 @@ func TestUpgradeIsSeenAtOnce(t *testing.T) {
 			t.Errorf("%s sees %+v", name, c.Proxy)
 		}
 	}
-	if c := must(r.Resolve(t.Context(), l.client, proxy, chain.AtNumber(uint64(before)))); c.Proxy[0].Target != coin {
+	if c := must.Get(r.Resolve(t.Context(), l.client, proxy, chain.AtNumber(uint64(before)))); c.Proxy[0].Target != coin {
 		t.Errorf("at the old block: %+v", c.Proxy)
 	}
 	if c := r.Recall(t.Context(), l.client, proxy); c.Proxy[0].Target != counter {
@@ -139,7 +140,7 @@ func TestWarmResolveDownloadsNoCode(t *testing.T) {
 		}))
 		r := offline(Options{})
 		for range 4 {
-			if c := must(r.Resolve(t.Context(), client, proxy, chain.BlockRef{})); !offers(c, transfer) || len(c.Notes) > 0 {
+			if c := must.Get(r.Resolve(t.Context(), client, proxy, chain.BlockRef{})); !offers(c, transfer) || len(c.Notes) > 0 {
 				t.Errorf("got %+v", c)
 			}
 		}
@@ -234,7 +235,7 @@ func TestALateRequestDoesNotInheritAnOldTarget(t *testing.T) {
 	late := start(resolve)
 	testchain.Eventually(t, "the late caller waits", func() bool { return late.finished() || waitingForNext(r) == 1 })
 	close(release)
-	if c := must(late.wait(t.Context())); c.Proxy[0].Target != counter {
+	if c := must.Get(late.wait(t.Context())); c.Proxy[0].Target != counter {
 		t.Errorf("a request made after the upgrade got %+v", c.Proxy)
 	}
 }
@@ -280,20 +281,20 @@ func TestABurstMissesNoUpgrade(t *testing.T) {
 		var calls atomic.Int32
 		client := clientFor(t, faultyNode(t, l.URL, func(method, _ string) bool { return method != "eth_chainId" && calls.Add(1) < 0 }))
 		r := offline(Options{})
-		must(r.Routed(t.Context(), client, c.address, nil))
+		must.Get(r.Routed(t.Context(), client, c.address, nil))
 		inDemand(r, client, c.address)
 		calls.Store(0)
-		if got := must(r.Routed(t.Context(), client, c.address, nil)); !offers(got, transfer) || calls.Load() != c.calls {
+		if got := must.Get(r.Routed(t.Context(), client, c.address, nil)); !offers(got, transfer) || calls.Load() != c.calls {
 			t.Errorf("%s: %d calls to the node, want %d", name, calls.Load(), c.calls)
 		}
 		if c.upgrade == nil {
 			continue
 		}
-		if must(r.Routed(t.Context(), client, c.address, func(*Contract) bool { return true })); calls.Load() != c.calls {
+		if must.Get(r.Routed(t.Context(), client, c.address, func(*Contract) bool { return true })); calls.Load() != c.calls {
 			t.Errorf("%s: the node was asked for a caller to whom any target is the same", name)
 		}
 		c.upgrade()
-		if got := must(r.Routed(t.Context(), client, c.address, nil)); got.Proxy[0].Target != counter || got.Token != nil {
+		if got := must.Get(r.Routed(t.Context(), client, c.address, nil)); got.Proxy[0].Target != counter || got.Token != nil {
 			t.Errorf("%s: after the upgrade got %+v and %+v", name, got.Proxy, got.Token)
 		}
 	}
@@ -316,7 +317,7 @@ func TestFreshWorkIsSharedOnlyBeforeItBegins(t *testing.T) {
 		time.Sleep(2 * time.Second) // the second run has tired of waiting for the first
 		asked = append(asked, ask())
 		for i, want := range []int32{1, 2, 2, 3} {
-			if got := must(asked[i].wait(t.Context())); got != want {
+			if got := must.Get(asked[i].wait(t.Context())); got != want {
 				t.Errorf("caller %d got run %d, want %d", i, got, want)
 			}
 		}

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/must"
 	"github.com/chaintool-go/chaintool/internal/store"
 )
 
@@ -64,7 +65,7 @@ func TestSuppliedFile(t *testing.T) {
 	l, sourcify := newLab(t), newFakeSource(t)
 	coin, twin, other := l.deploy("Coin"), l.deploy("Coin"), l.deploy("Synth")
 	proxy := l.proxyTo(twin)
-	utf16 := must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("function transfer(address mine, uint256 own) returns (bool)\r\n"))
+	utf16 := must.Get(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("function transfer(address mine, uint256 own) returns (bool)\r\n"))
 	path := write(t, t.TempDir(), "Mine.txt", utf16)
 	sourcify.serve(other, sourcifyFound(l.artifacts["Synth"].ABI, "Synth"))
 	r := offline(Options{SourcifyURL: sourcify.URL, ABIs: []SuppliedABI{

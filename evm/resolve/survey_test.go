@@ -13,6 +13,7 @@ import (
 	"github.com/chaintool-go/chaintool/evm/chain"
 	"github.com/chaintool-go/chaintool/evm/names"
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/must"
 	"github.com/chaintool-go/chaintool/internal/testchain"
 )
 
@@ -166,7 +167,7 @@ func (l *lab) coldTrips(address common.Address) (trips int) {
 	if err := state.fetch(l.t.Context(), req, questions, nil); err != nil {
 		l.t.Fatal(err)
 	}
-	must(r.surveyFully(l.t.Context(), req, chain.LocalID, state, func(found layer) {
+	must.Get(r.surveyFully(l.t.Context(), req, chain.LocalID, state, func(found layer) {
 		if found.address == address {
 			trips++
 		}
@@ -276,7 +277,7 @@ func TestCodeThatCannotRunHere(t *testing.T) {
 func TestTokens(t *testing.T) {
 	t.Parallel()
 	l := newLab(t, "--chain-id", "8453")
-	r := offline(Options{Names: must(names.New(names.Options{}))})
+	r := offline(Options{Names: must.Get(names.New(names.Options{}))})
 	if token := l.resolve(r, l.deploy("OldToken")).Token; token.Symbol != "MKR" || token.Name != "Maker" || *token.Decimals != 18 {
 		t.Errorf("bytes32 metadata: %+v", token)
 	}

@@ -14,26 +14,20 @@ import (
 
 	"github.com/chaintool-go/chaintool/contracts"
 	"github.com/chaintool-go/chaintool/internal/demo"
+	"github.com/chaintool-go/chaintool/internal/must"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func TestChain(t *testing.T) {
 	home := t.TempDir()
 	t.Setenv("HOME", home)
 	t.Setenv("TMPDIR", home)
 	t.Chdir(home)
-	chain := must(demo.Start(demo.Options{}))
-	client := must(ethclient.Dial(chain.URL))
+	chain := must.Get(demo.Start(demo.Options{}))
+	client := must.Get(ethclient.Dial(chain.URL))
 	ctx, token := t.Context(), contracts.DemoToken.Artifact()
 	balance := func(holder common.Address, block *big.Int) int64 {
 		call := ethereum.CallMsg{To: &chain.Token, Data: token.Calldata("balanceOf", holder)}
-		return new(big.Int).SetBytes(must(client.CallContract(ctx, call, block))).Int64()
+		return new(big.Int).SetBytes(must.Get(client.CallContract(ctx, call, block))).Int64()
 	}
 
 	var hash common.Hash
@@ -44,13 +38,13 @@ func TestChain(t *testing.T) {
 	if err := client.Client().Call(&hash, "eth_sendTransaction", transfer); err != nil {
 		t.Fatal(err)
 	}
-	if receipt := must(client.TransactionReceipt(ctx, hash)); receipt.Status != 1 || receipt.BlockNumber.Int64() != 2 {
+	if receipt := must.Get(client.TransactionReceipt(ctx, hash)); receipt.Status != 1 || receipt.BlockNumber.Int64() != 2 {
 		t.Errorf("receipt = %+v, want a success in block 2", receipt)
 	}
 	if now, before := balance(chain.Friend.Address, nil), balance(chain.Friend.Address, big.NewInt(1)); now != 1_500_000 || before != 0 {
 		t.Errorf("the friend has %d and had %d", now, before)
 	}
-	if logs := must(client.FilterLogs(ctx, ethereum.FilterQuery{Addresses: []common.Address{chain.Token}})); len(logs) != 3 {
+	if logs := must.Get(client.FilterLogs(ctx, ethereum.FilterQuery{Addresses: []common.Address{chain.Token}})); len(logs) != 3 {
 		t.Errorf("the token has %d logs, want the upgrade, the mint and the transfer", len(logs))
 	}
 
@@ -59,7 +53,7 @@ func TestChain(t *testing.T) {
 	if err := client.SendTransaction(ctx, raw); err != nil {
 		t.Fatal(err)
 	}
-	if receipt := must(client.TransactionReceipt(ctx, raw.Hash())); receipt.Status != 1 {
+	if receipt := must.Get(client.TransactionReceipt(ctx, raw.Hash())); receipt.Status != 1 {
 		t.Error("the raw transaction failed")
 	}
 
@@ -75,14 +69,14 @@ func TestChain(t *testing.T) {
 	if err := chain.Close(); err != nil {
 		t.Fatal(err)
 	}
-	if left := must(os.ReadDir(home)); len(left) > 0 {
+	if left := must.Get(os.ReadDir(home)); len(left) > 0 {
 		t.Errorf("the chain left %v behind", left)
 	}
 }
 
 func TestTheManualHasTheChainsAddresses(t *testing.T) {
-	manual := string(must(os.ReadFile("../../docs/start.md")))
-	chain := must(demo.Start(demo.Options{}))
+	manual := string(must.Get(os.ReadFile("../../docs/start.md")))
+	chain := must.Get(demo.Start(demo.Options{}))
 	t.Cleanup(func() { _ = chain.Close() })
 	for name, address := range map[string]common.Address{
 		"CHAINTOOL_ACCOUNT": chain.User.Address, "TOKEN": chain.Token, "BANK": chain.PiggyBank, "FRIEND": chain.Friend.Address,

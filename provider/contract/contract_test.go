@@ -9,25 +9,19 @@ import (
 	"github.com/chaintool-go/chaintool/evm/chain"
 	"github.com/chaintool-go/chaintool/evm/names"
 	"github.com/chaintool-go/chaintool/evm/resolve"
+	"github.com/chaintool-go/chaintool/internal/must"
 )
 
 type input = map[string]any
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // newKit is a new process: it shares nothing with others but the store in opts.
 func newKit(t *testing.T, url string, opts resolve.Options) *action.Kit {
-	pool := must(chain.NewPool(chain.Options{RPC: []string{url}, Offline: true}))
+	pool := must.Get(chain.NewPool(chain.Options{RPC: []string{url}, Offline: true}))
 	t.Cleanup(pool.Close)
-	opts.Names, opts.Offline = must(names.New(names.Options{Pool: pool, Offline: true})), true
-	resolver := must(resolve.New(opts))
+	opts.Names, opts.Offline = must.Get(names.New(names.Options{Pool: pool, Offline: true})), true
+	resolver := must.Get(resolve.New(opts))
 	deps := Options{Pool: pool, Resolver: resolver, Builder: call.New(resolver, opts.Names)}
-	return must(action.NewKit(action.Options{}, New(deps), NewBatch(deps)))
+	return must.Get(action.NewKit(action.Options{}, New(deps), NewBatch(deps)))
 }
 
 func run[Out any](t *testing.T, kit *action.Kit, name string, in input) Out {
@@ -39,4 +33,4 @@ func run[Out any](t *testing.T, kit *action.Kit, name string, in input) Out {
 	return out
 }
 
-func jsonOf(v any) string { return string(must(json.Marshal(v))) }
+func jsonOf(v any) string { return string(must.Get(json.Marshal(v))) }

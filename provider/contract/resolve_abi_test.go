@@ -13,11 +13,12 @@ import (
 	"github.com/chaintool-go/chaintool/evm/abi"
 	"github.com/chaintool-go/chaintool/evm/resolve"
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/must"
 	"github.com/chaintool-go/chaintool/internal/testchain"
 )
 
 func functionsOf(w *testchain.World, name string) abi.ABI {
-	return slices.DeleteFunc(must(abi.Parse(w.ABIs[name])), func(e abi.Entry) bool { return e.Kind != abi.Function })
+	return slices.DeleteFunc(must.Get(abi.Parse(w.ABIs[name])), func(e abi.Entry) bool { return e.Kind != abi.Function })
 }
 
 // sourcifyFor has one of the world's contracts, with a long comment on every function.

@@ -9,20 +9,14 @@ import (
 	"github.com/chaintool-go/chaintool/action"
 	"github.com/chaintool-go/chaintool/fault"
 	"github.com/chaintool-go/chaintool/internal/demo"
+	"github.com/chaintool-go/chaintool/internal/must"
 	"github.com/chaintool-go/chaintool/vault"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func TestHistoryLearnsThatALinkWasSigned(t *testing.T) {
-	chain := must(demo.Start(demo.Options{}))
+	chain := must.Get(demo.Start(demo.Options{}))
 	defer chain.Close()
-	app := must(chaintool.New(chaintool.Config{Home: t.TempDir(), Offline: true, RPC: []string{chain.URL}, Account: chain.User.Address.Hex()}))
+	app := must.Get(chaintool.New(chaintool.Config{Home: t.TempDir(), Offline: true, RPC: []string{chain.URL}, Account: chain.User.Address.Hex()}))
 	defer app.Close()
 	ctx := t.Context()
 	outcomes := func() (all string) {
@@ -38,20 +32,20 @@ func TestHistoryLearnsThatALinkWasSigned(t *testing.T) {
 		Handoff    struct{ URL string }
 	}
 	deposit := fields{"address": chain.PiggyBank, "fn": "deposit", "args": []int{5}}
-	deposit["before"] = must(action.Run[reply](ctx, app.Kit, "prepare_tx", deposit)).Fix.Before
-	prepared := must(action.Run[reply](ctx, app.Kit, "prepare_tx", deposit))
+	deposit["before"] = must.Get(action.Run[reply](ctx, app.Kit, "prepare_tx", deposit)).Fix.Before
+	prepared := must.Get(action.Run[reply](ctx, app.Kit, "prepare_tx", deposit))
 
 	// The signing page asks, as nobody, about each step.
 	signAndAsk := func(tx demo.Transaction) string {
-		hash := must(chain.Send(ctx, tx)).TxHash.Hex()
-		must(action.Run[any](action.WithCaller(ctx, action.Anonymous), app.Kit, "tx_status", fields{"handoff": prepared.Handoff.URL, "hash": hash, "wait": 30}))
+		hash := must.Get(chain.Send(ctx, tx)).TxHash.Hex()
+		must.Get(action.Run[any](action.WithCaller(ctx, action.Anonymous), app.Kit, "tx_status", fields{"handoff": prepared.Handoff.URL, "hash": hash, "wait": 30}))
 		return hash
 	}
 	if signAndAsk(prepared.Before[0]); outcomes() != "prepared refused" {
 		t.Errorf("after the approval: %s", outcomes())
 	}
 	hash := signAndAsk(prepared.UnsignedTx)
-	must(action.Run[any](ctx, app.Kit, "tx_status", fields{"hash": hash}))
+	must.Get(action.Run[any](ctx, app.Kit, "tx_status", fields{"hash": hash}))
 	if outcomes() != "mined"+hash+" prepared refused" {
 		t.Errorf("after the deposit: %s", outcomes())
 	}
@@ -62,11 +56,11 @@ func TestHistoryLearnsThatALinkWasSigned(t *testing.T) {
 
 func TestAContractIsFoundByItsSymbol(t *testing.T) {
 	const usdcOnBase = "0x833589fCD6eDb6E08f4c7C32D4f71b54bdA02913"
-	app := must(chaintool.New(chaintool.Config{Home: t.TempDir(), Offline: true}))
+	app := must.Get(chaintool.New(chaintool.Config{Home: t.TempDir(), Offline: true}))
 	defer app.Close()
 	ctx := t.Context()
 	for _, address := range []string{usdcOnBase, contract} {
-		must(must(app.Vault.History("")).Add(ctx, vault.Record{Kind: vault.Transaction, Contract: address}))
+		must.Get(must.Get(app.Vault.History("")).Add(ctx, vault.Record{Kind: vault.Transaction, Contract: address}))
 	}
 	out := recall(ctx, t, app.Kit, fields{"contract": "usdc", "contractChain": "base"})
 	if out.Total != 1 || out.Records[0].Contract != usdcOnBase || len(out.Conversions) != 1 || out.Conversions[0].Value != usdcOnBase {

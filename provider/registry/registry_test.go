@@ -24,6 +24,7 @@ import (
 	"github.com/chaintool-go/chaintool/face/mcp"
 	"github.com/chaintool-go/chaintool/fault"
 	"github.com/chaintool-go/chaintool/internal/demo"
+	"github.com/chaintool-go/chaintool/internal/must"
 	"github.com/chaintool-go/chaintool/internal/testchain"
 	"github.com/chaintool-go/chaintool/provider/history"
 	"github.com/chaintool-go/chaintool/provider/registry"
@@ -31,13 +32,6 @@ import (
 )
 
 type fields = map[string]any
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // world is the demo chain with one more, empty registry, which the kit uses.
 type world struct {
@@ -48,7 +42,7 @@ type world struct {
 }
 
 func newWorld(t *testing.T, deploy func(testchain.TB, *testchain.Node) *registrytest.Registry) *world {
-	chain := must(demo.Start(demo.Options{}))
+	chain := must.Get(demo.Start(demo.Options{}))
 	t.Cleanup(func() { _ = chain.Close() })
 	w := &world{Chain: chain, t: t, deployed: deploy(t, &testchain.Node{URL: chain.URL})}
 	w.use(w.deployed.Address)
@@ -63,7 +57,7 @@ func (w *world) use(address common.Address, changes ...func(*chaintool.Config)) 
 	for _, change := range changes {
 		change(&cfg)
 	}
-	app := must(chaintool.New(cfg))
+	app := must.Get(chaintool.New(cfg))
 	w.t.Cleanup(func() { _ = app.Close() })
 	w.kit = app.Kit
 }
@@ -79,7 +73,7 @@ func (w *world) register(name string, target common.Address, abitypes ...string)
 func (w *world) send(tx prepare.UnsignedTx) testchain.Receipt {
 	w.t.Helper()
 	var sendable fields
-	if err := json.Unmarshal(must(json.Marshal(tx)), &sendable); err != nil {
+	if err := json.Unmarshal(must.Get(json.Marshal(tx)), &sendable); err != nil {
 		w.t.Fatal(err)
 	}
 	receipt := w.deployed.Send(w.t, sendable)
@@ -284,23 +278,23 @@ func TestMCPClientsLoadApart(t *testing.T) {
 	t.Cleanup(server.Close)
 	connect := func(onChange func(context.Context, *sdk.ToolListChangedRequest)) *sdk.ClientSession {
 		client := sdk.NewClient(&sdk.Implementation{Name: "test"}, &sdk.ClientOptions{ToolListChangedHandler: onChange})
-		session := must(client.Connect(t.Context(), &sdk.StreamableClientTransport{Endpoint: server.URL}, nil))
+		session := must.Get(client.Connect(t.Context(), &sdk.StreamableClientTransport{Endpoint: server.URL}, nil))
 		t.Cleanup(func() { _ = session.Close() })
 		return session
 	}
 	loader, other := connect(func(context.Context, *sdk.ToolListChangedRequest) { changed <- struct{}{} }), connect(nil)
 	w.register("Add", w.Adder, "function add(int256 a, int256 b) pure returns (int256)")
-	must(loader.CallTool(t.Context(), &sdk.CallToolParams{Name: "load_chaintool", Arguments: fields{"toolIndex": 0}}))
+	must.Get(loader.CallTool(t.Context(), &sdk.CallToolParams{Name: "load_chaintool", Arguments: fields{"toolIndex": 0}}))
 	select {
 	case <-changed:
 	case <-time.After(time.Minute):
 		t.Fatal("the client was not told of its new tool")
 	}
 	isAdd := func(tool *sdk.Tool) bool { return tool.Name == "tool_1337_0_add" }
-	if !slices.ContainsFunc(must(loader.ListTools(t.Context(), nil)).Tools, isAdd) || slices.ContainsFunc(must(other.ListTools(t.Context(), nil)).Tools, isAdd) {
+	if !slices.ContainsFunc(must.Get(loader.ListTools(t.Context(), nil)).Tools, isAdd) || slices.ContainsFunc(must.Get(other.ListTools(t.Context(), nil)).Tools, isAdd) {
 		t.Error("the tool is not the loader's alone")
 	}
-	result := must(loader.CallTool(t.Context(), &sdk.CallToolParams{Name: "tool_1337_0_add", Arguments: fields{"a": 40, "b": "2"}}))
+	result := must.Get(loader.CallTool(t.Context(), &sdk.CallToolParams{Name: "tool_1337_0_add", Arguments: fields{"a": 40, "b": "2"}}))
 	if got := fmt.Sprint(result.StructuredContent); result.IsError || !strings.Contains(got, "value:42") {
 		t.Errorf("result = %s", got)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/crypto"
 
+	"github.com/chaintool-go/chaintool/internal/must"
 	"github.com/chaintool-go/chaintool/internal/testchain"
 	"github.com/chaintool-go/chaintool/vault/nildb/nildbtest"
 )
@@ -114,17 +115,10 @@ func TestOfficialPackagesAgree(t *testing.T) {
 	}
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func TestWaitsForACollectionThatIsBeingCreated(t *testing.T) {
 	fake := nildbtest.Start(t)
 	fake.CreateSlowly(2)
-	node := must(Dial(t.Context(), must(url.Parse(fake.URL)), must(crypto.GenerateKey())))
+	node := must.Get(Dial(t.Context(), must.Get(url.Parse(fake.URL)), must.Get(crypto.GenerateKey())))
 	collection := Collection{ID: "0ba74351-5600-4266-a459-2164a011ff51", Name: "test", Schema: json.RawMessage(`{"type":"array"}`)}
 	if _, err := node.Find(t.Context(), collection, map[string]any{}, 1, new([]any)); err != nil {
 		t.Error(err)
