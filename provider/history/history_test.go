@@ -25,6 +25,7 @@ type write struct {
 	Fn     string   `json:"fn"`
 	Args   []string `json:"args,omitempty"`
 	Amount string   `json:"amount,omitempty"`
+	Detail string   `json:"detail,omitempty"`
 }
 
 func reply(_ context.Context, in write) (json.RawMessage, error) {
@@ -76,7 +77,7 @@ func recall(ctx context.Context, t *testing.T, kit *action.Kit, input fields) *h
 func TestWritesAreRecordedUnasked(t *testing.T) {
 	kit, ctx := newKit(t, vault.Options{}), t.Context()
 	for _, fn := range []string{"denied", "malformed", "reverts", "sent", "transfer"} {
-		_, _ = action.Run[any](ctx, kit, "write", write{Fn: fn, Args: []string{"bob.eth"}, Amount: "1 USDC"})
+		_, _ = action.Run[any](ctx, kit, "write", write{Fn: fn, Args: []string{"bob.eth"}, Amount: "1 USDC", Detail: "full"})
 		_, _ = action.Run[any](ctx, kit, "read", write{Fn: fn})
 	}
 	records := recall(ctx, t, kit, nil).Records

@@ -80,6 +80,7 @@ func addRequest(r *vault.Record, input json.RawMessage) {
 	if json.Unmarshal(input, &fields) != nil {
 		return
 	}
+	delete(fields, "detail") // it shapes the reply, not the call
 	known := map[string]any{"chain": &r.Chain, "from": &r.From, "address": &r.Contract, "fn": &r.Function, "args": &r.Args, "value": &r.Value}
 	var others []string
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
