@@ -13,7 +13,7 @@ linters:
           deny:
             - pkg: github.com/chaintool-go/chaintool
         foundations:
-          files: ["**/internal/{footprint,progress,store,text,tomlfile,webapi}/**", "!$test"]
+          files: ["**/internal/{footprint,pause,progress,store,text,tomlfile,webapi}/**", "!$test"]
           deny:
             - pkg: github.com/chaintool-go/chaintool$
             - pkg: github.com/chaintool-go/chaintool/action

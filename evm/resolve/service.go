@@ -19,6 +19,7 @@ import (
 	"github.com/hashicorp/go-retryablehttp"
 
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/pause"
 	"github.com/chaintool-go/chaintool/internal/store"
 	"github.com/chaintool-go/chaintool/internal/text"
 )
@@ -228,9 +229,7 @@ func pacer(shared store.Store, name, key string, perSecond float64) func(context
 			if err != nil {
 				wait = time.Duration(float64(time.Second) / perSecond)
 			}
-			select {
-			case <-time.After(wait):
-			case <-ctx.Done():
+			if pause.For(ctx, wait) != nil {
 				return errThrottled
 			}
 			if wait == 0 || err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/redis/go-redis/v9/maintnotifications"
 
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/pause"
 )
 
 const (
@@ -151,10 +152,8 @@ func (s *redisStore) use(ctx context.Context, work func() error) error {
 // awaitReturn asks in the background, so that no caller waits on a server that may still be away.
 func (s *redisStore) awaitReturn() {
 	for s.client.Ping(s.life).Err() != nil {
-		select {
-		case <-s.life.Done():
+		if pause.For(s.life, redisRecheck) != nil {
 			return
-		case <-time.After(redisRecheck):
 		}
 	}
 	s.outage.Store(nil)
