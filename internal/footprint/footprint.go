@@ -26,13 +26,6 @@ func DelayFirstCollection() {
 	runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }
 
-// CollectAsUsual undoes [DelayFirstCollection], for a command that promises a peak of memory.
-func CollectAsUsual() {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(100)
-	}
-}
-
 // ShrinkWhenQuiet returns a writer to w. Whenever nothing has been written for a while, the process
 // gives back its free heap, until stop is called.
 func ShrinkWhenQuiet(w io.Writer, quiet time.Duration) (watched io.Writer, stop func() bool) {
