@@ -9,6 +9,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/chaintool-go/chaintool/internal/pause"
 )
 
 const (
@@ -58,11 +60,11 @@ func (j *job) run(ctx context.Context) error {
 func (j *job) choose(endpoints []*endpoint) *endpoint {
 	cost := func(e *endpoint) int {
 		n := 4 * j.attempts[e]
-		pause, failedLately := e.health()
-		if pause > 0 {
+		paused, failedLately := e.health()
+		if paused > 0 {
 			n += 2
 		}
-		if pause > longestPause {
+		if paused > longestPause {
 			n += 1000
 		}
 		if failedLately {
@@ -87,12 +89,7 @@ func (j *job) wait(ctx context.Context, e *endpoint) error {
 		return nil
 	}
 	j.stalledFor += delay
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(delay):
-		return nil
-	}
+	return pause.For(ctx, delay)
 }
 
 // round sends the pending calls to one node. The chain id check goes with them, and no answer

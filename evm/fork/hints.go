@@ -91,6 +91,9 @@ func (h *hints) mappings(m Message) {
 	if m.To == nil || len(m.Data) < 4 || isLow(*m.To) {
 		return
 	}
+	// Where each slot costs a call, these two still spare most proxies a round trip.
+	proxy, _ := wellKnownSlots()
+	h.likely = append(h.likely, slotKey(*m.To, proxy[0]), slotKey(*m.To, proxy[3]))
 	mapKeys := [][]byte{common.LeftPadBytes(m.From[:], common.HashLength)}
 	for word := range slices.Chunk(m.Data[4:min(len(m.Data), 4+mostArguments*common.HashLength)], common.HashLength) {
 		mapKeys = append(mapKeys, word)

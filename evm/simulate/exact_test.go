@@ -114,6 +114,19 @@ func TestThrottledNodeStaysRight(t *testing.T) {
 	checkReport(t, world, busy.Name, must(simulator.Mined(t.Context(), client, busy.Hash)).Report, busy.Expected)
 }
 
+func TestAPendingTransactionWhoseNonceIsUsedIsInDoubt(t *testing.T) {
+	t.Parallel()
+	node := testchain.Anvil(t)
+	node.Call(t, nil, "evm_setAutomine", false)
+	var hash common.Hash
+	node.Call(t, &hash, "eth_sendTransaction", chain.CallArgs{From: testchain.Accounts[0], To: &testchain.Accounts[1], Value: common.Big1})
+	node.Call(t, nil, "anvil_setNonce", testchain.Accounts[0], "0x1")
+	simulator, client := connect(t, node.URL)
+	if got := must(simulator.Mined(t.Context(), client, hash)); got.Status != simulate.Pending || !got.EffectsUnknown {
+		t.Errorf("got %s, %q", got.Status, got.Unknown)
+	}
+}
+
 // checkReceipt compares a prediction or a replay with what was mined.
 func checkReceipt(report *explain.Report, receipt *chain.Receipt) error {
 	sameLog := func(a fork.Log, b chain.Log) bool {

@@ -61,7 +61,10 @@ func (s *Simulator) Mined(ctx context.Context, client *chain.Client, hash common
 			return nil, err
 		}
 		m.Unknown = append(m.Unknown, "The transaction is pending: its effects are a prediction, and may differ once it is mined.")
-		if next := m.Trace.Sender.Nonce; m.Tx.Nonce > next {
+		if next := m.Trace.Sender.Nonce; m.Tx.Nonce < next {
+			m.EffectsUnknown, m.Unknown = true, append(m.Unknown, fmt.Sprintf(
+				"Its nonce, %d, is used: it was replaced, or has just been mined. Ask again.", m.Tx.Nonce))
+		} else if m.Tx.Nonce > next {
 			m.EffectsUnknown, m.Unknown = true, append(m.Unknown, fmt.Sprintf(
 				"It has nonce %d and the sender's next is %d: it waits for the transactions between, which the prediction leaves out.", m.Tx.Nonce, next))
 		}
