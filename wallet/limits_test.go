@@ -9,8 +9,10 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/chaintool-go/chaintool/evm/call"
+	"github.com/chaintool-go/chaintool/evm/explain"
 	"github.com/chaintool-go/chaintool/evm/prepare"
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/testchain"
 )
 
 func TestLimitsHoldOverARollingDayAndARestart(t *testing.T) {
@@ -131,6 +133,24 @@ func TestFees(t *testing.T) {
 	w.mine()
 	w.Call(t, nil, "anvil_setBalance", me, "0x1000")
 	w.fails(write(w.transfer("1 USDC")), fault.InvalidInput, "for the value and the fee")
+}
+
+func TestARollupsDataFeeIsCappedAndMustBeAffordable(t *testing.T) {
+	w := worldOn(t, testchain.Anvil(t, "--chain-id", "8453"))
+	// The oracle answers 2^48 wei to every question, so the data fee and the operator's come to 0.00056 ETH.
+	w.Call(t, nil, "anvil_setCode", "0x420000000000000000000000000000000000000F", "0x600160301b5f5260205ff3")
+	const rules = "[[limit]]\nchain = 8453\nasset = \"native\"\nper_day = \"1 ETH\"\n"
+	w.open(rules+"[[fees]]\nchain = 8453\nper_tx = \"0.001 ETH\"", nil)
+	w.denies("over the per_tx limit of 0.001 ETH", w.coin("bob", "1 wei"))
+
+	// What is left pays for the gas alone.
+	w.open(rules, nil)
+	w.Call(t, nil, "anvil_setBalance", me, hexutil.Uint64(1e18))
+	payment := write(w.coin("bob", "0.9995 ETH"))
+	w.fails(payment, fault.InvalidInput, "for the value and the fee")
+	if risks := must(w.app.Preparer.Prepare(t.Context(), me.Hex(), payment.Request)).Risks; len(risks) != 1 || risks[0].Code != explain.RiskInsufficientFunds {
+		t.Errorf("%+v", risks)
+	}
 }
 
 // Whatever the wallet and the spender do, what left today and can still be pulled is within the limit.

@@ -252,8 +252,10 @@ func (a *account) apply(tx *sent, e effect, replay *fork.Result, counted grants,
 	}
 }
 
+// paidFee is what was reserved where the receipt alone does not give the fee: an operator's depends on the block's fork.
 func paidFee(tx *sent) *big.Int {
-	if tx.receipt.EffectiveGasPrice == nil {
+	charged := func(n *big.Int) bool { return n != nil && n.Sign() > 0 }
+	if r := tx.receipt; r.EffectiveGasPrice == nil || charged(r.OperatorFeeScalar) || charged(r.OperatorFeeConstant) {
 		return tx.Reserve.Of(policy.Fees)
 	}
 	fee := times(tx.receipt.EffectiveGasPrice, tx.receipt.GasUsed)
