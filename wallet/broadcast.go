@@ -14,6 +14,7 @@ import (
 
 	"github.com/chaintool-go/chaintool/evm/chain"
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/pause"
 	"github.com/chaintool-go/chaintool/wallet/ledger"
 )
 
@@ -117,10 +118,8 @@ func (a *account) watch(ctx context.Context) *watch {
 
 // rest pauses, and returns false when the time is up.
 func (w *watch) rest(ctx context.Context) bool {
-	select {
-	case <-ctx.Done():
+	if pause.For(ctx, min(w.pause, time.Until(w.deadline))) != nil {
 		return false
-	case <-time.After(min(w.pause, time.Until(w.deadline))):
 	}
 	w.pause = min(w.pause*3/2, slowestPoll)
 	return time.Now().Before(w.deadline)

@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"fmt"
 	"math/big"
 	"strings"
 
@@ -103,12 +104,12 @@ func payee(n *node, to common.Address) string {
 func (r *reading) command(n *node) string {
 	var phrases []string
 	for _, m := range movements(n) {
-		phrase, paid := "a transfer of the sender's "+r.amount(m.gives), " to "
+		phrase, paid := "a transfer of the sender's "+r.amount(m.gives), " to %s"
 		if m.gets.amount != nil {
-			phrase, paid = r.swap(m), ", paid to "
+			phrase, paid = r.swap(m), " (paid to %s)"
 		}
 		if to := payee(n, m.to); to != "" {
-			phrase += paid + to
+			phrase += fmt.Sprintf(paid, to)
 		}
 		phrases = append(phrases, phrase)
 	}
@@ -116,7 +117,7 @@ func (r *reading) command(n *node) string {
 		return explain.List(phrases)
 	}
 	if _, args := intent(n); payee(n, args.address("recipient")) != "" {
-		return r.title(n) + ", paid to " + args.address("recipient").Hex()
+		return r.title(n) + " (paid to " + args.address("recipient").Hex() + ")"
 	}
 	return r.title(n)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/chaintool-go/chaintool/evm/chain"
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/pause"
 )
 
 // Behind one URL may stand a node that lags, and many nodes cut a range of logs at their own head
@@ -35,10 +36,8 @@ func (s *scanner) fetch(ctx context.Context, windows []*window, requests []chain
 		return s.client.Batch(ctx, requests)
 	}
 	for attempt := range time.Duration(lagAttempts) {
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(attempt * lagPause):
+		if err := pause.For(ctx, attempt*lagPause); err != nil {
+			return err
 		}
 		var nodeHead hexutil.Uint64
 		batch := append(slices.Clone(requests), chain.NewRequest(&nodeHead, "eth_blockNumber"))

@@ -12,6 +12,7 @@ import (
 	"github.com/chaintool-go/chaintool/evm/explain"
 	"github.com/chaintool-go/chaintool/evm/fork"
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/pause"
 	"github.com/chaintool-go/chaintool/internal/progress"
 )
 
@@ -33,7 +34,7 @@ func (p *Preparer) Status(ctx context.Context, q Query) (*Status, error) {
 	}
 	s := p.newSurvey(client, l)
 	deadline := time.Now().Add(min(q.Wait, MaxWait))
-	for pause := 100 * time.Millisecond; ; pause = min(2*pause, 2*time.Second) {
+	for interval := 100 * time.Millisecond; ; interval = min(2*interval, 2*time.Second) {
 		focus, err := s.look(ctx, hash)
 		if err != nil {
 			return nil, err
@@ -43,10 +44,8 @@ func (p *Preparer) Status(ctx context.Context, q Query) (*Status, error) {
 			return s.conclude(ctx, focus)
 		}
 		progress.Report(ctx, 0, 0, "waiting for the transaction")
-		select {
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		case <-time.After(min(pause, time.Until(deadline))):
+		if err := pause.For(ctx, min(interval, time.Until(deadline))); err != nil {
+			return nil, err
 		}
 	}
 }

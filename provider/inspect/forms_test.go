@@ -30,13 +30,13 @@ func TestRouterCommandsAreWordedFromTheirBytes(t *testing.T) {
 		input []byte
 		want  string
 	}{
-		{0x00, pack("address,uint256,uint256,bytes,bool", stranger, 5_000_000, ether, path, true), "a swap of 5 USD6 for at least 1 GOV, paid to " + stranger.Hex()},
+		{0x00, pack("address,uint256,uint256,bytes,bool", stranger, 5_000_000, ether, path, true), "a swap of 5 USD6 for at least 1 GOV (paid to " + stranger.Hex()},
 		{0x00, pack("address,uint256,uint256,bytes,bool,uint256[]", sender, 0, ether, path, false, []int{7}), "a swap of what the router was given for at least 1 GOV."},
 		{0x01, pack("address,uint256,uint256,bytes,bool", sender, 5_000_000, ether, path, true), "a swap of at most 1 GOV for 5 USD6."},
 		{0x09, pack("address,uint256,uint256,address[],bool", sender, ether, 5_000_000, []common.Address{usd, dai}, true), "a swap of at most 5 USD6 for 1 DAI."},
 		{0x02, pack("address,address,uint160", usd, stranger, 5_000_000), "the sender's 5 USD6 to " + stranger.Hex()},
 		{0x0d, pack("(address,address,uint160,address)[]", []any{[]any{alice, stranger, ether, dai}}), "the sender's 1 DAI to " + stranger.Hex()},
-		{0x04, pack("address,address,uint256", usd, stranger, 0), "SWEEP, paid to " + stranger.Hex()},
+		{0x04, pack("address,address,uint256", usd, stranger, 0), "SWEEP (paid to " + stranger.Hex()},
 		{0x10, v4(0x07, pack("(address,"+hop+",uint128,uint128)", []any{usd, viaCoin, 5_000_000, ether})), "a swap of 5 USD6 for at least 1 ETH"},
 		{0x10, v4(0x07, pack("(address,"+hop+",uint256[],uint128,uint128)", []any{usd, viaCoin, []int{}, 5_000_000, ether})), "a swap of 5 USD6 for at least 1 ETH"},
 		{0x10, v4(0x09, pack("(address,"+hop+",uint256[],uint128,uint128)", []any{usd, viaCoin, []int{}, 5_000_000, ether})), "a swap of at most 1 ETH for 5 USD6"},

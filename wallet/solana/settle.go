@@ -10,6 +10,7 @@ import (
 
 	"github.com/chaintool-go/chaintool/evm/prepare"
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/pause"
 	"github.com/chaintool-go/chaintool/wallet/ledger"
 	"github.com/chaintool-go/chaintool/wallet/policy"
 )
@@ -62,10 +63,7 @@ func (w *Wallet) follow(ctx context.Context, tx ledger.Tx) ledger.Tx {
 			w.settle(ctx, tx, t)
 		}
 		if tx.Status == ledger.Pending {
-			select {
-			case <-ctx.Done():
-			case <-time.After(poll):
-			}
+			_ = pause.For(ctx, poll) // the loop ends with the context
 		}
 	}
 	return tx
