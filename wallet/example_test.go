@@ -17,6 +17,7 @@ import (
 	"github.com/chaintool-go/chaintool/action"
 	"github.com/chaintool-go/chaintool/fault"
 	"github.com/chaintool-go/chaintool/internal/demo"
+	"github.com/chaintool-go/chaintool/internal/must"
 	"github.com/chaintool-go/chaintool/internal/testchain"
 	"github.com/chaintool-go/chaintool/wallet"
 )
@@ -48,13 +49,13 @@ func (e enclave) SignTypedData(ctx context.Context, data wallet.TypedData) ([]by
 }
 
 func ExampleSigner() {
-	node, home := must(demo.Start(demo.Options{})), must(os.MkdirTemp("", "wallet"))
+	node, home := must.Get(demo.Start(demo.Options{})), must.Get(os.MkdirTemp("", "wallet"))
 	policy := filepath.Join(home, "policy.toml")
-	must(0, os.WriteFile(policy, []byte("[[limit]]\nchain = 1337\nasset = \"native\"\nper_day = \"1 ETH\""), 0o600))
-	key := must(crypto.HexToECDSA(testchain.Keys[0][2:]))
+	must.Get(0, os.WriteFile(policy, []byte("[[limit]]\nchain = 1337\nasset = \"native\"\nper_day = \"1 ETH\""), 0o600))
+	key := must.Get(crypto.HexToECDSA(testchain.Keys[0][2:]))
 	signer := enclave{node.User.Address, func(_ context.Context, digest []byte) ([]byte, error) { return crypto.Sign(digest, key) }}
 
-	app := must(chaintool.New(chaintool.Config{RPC: []string{node.URL}, Offline: true, Home: home, Signer: signer, Policy: policy}))
+	app := must.Get(chaintool.New(chaintool.Config{RPC: []string{node.URL}, Offline: true, Home: home, Signer: signer, Policy: policy}))
 	for _, bill := range []string{"first", "first", "second"} {
 		paid, err := action.Run[*wallet.Transferred](context.Background(), app.Kit, "wallet_native_transfer",
 			map[string]string{"to": node.Friend.Address.Hex(), "value": "0.6 ETH", "idempotencyKey": bill})
@@ -64,7 +65,7 @@ func ExampleSigner() {
 			fmt.Println(bill, paid.Status, "repeated:", paid.Repeated)
 		}
 	}
-	must(0, errors.Join(app.Close(), node.Close(), os.RemoveAll(home)))
+	must.Get(0, errors.Join(app.Close(), node.Close(), os.RemoveAll(home)))
 	// Output:
 	// first mined repeated: false
 	// first mined repeated: true

@@ -11,6 +11,7 @@ import (
 	"github.com/chaintool-go/chaintool/evm/call"
 	"github.com/chaintool-go/chaintool/evm/prepare"
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/must"
 	"github.com/chaintool-go/chaintool/internal/testchain"
 )
 
@@ -138,7 +139,7 @@ func TestLimitsAreInTheAssetsOwnUnit(t *testing.T) {
 }
 
 func TestThePolicyInTheManual(t *testing.T) {
-	_, manual, _ := strings.Cut(string(must(os.ReadFile("../docs/wallet.md"))), "```toml\n")
+	_, manual, _ := strings.Cut(string(must.Get(os.ReadFile("../docs/wallet.md"))), "```toml\n")
 	rules, _, _ := strings.Cut(manual, "```")
 	w := worldOn(t, testchain.Anvil(t, "--chain-id", "8453"))
 	w.at["Dollar"], w.at["WETH"] = common.HexToAddress("0x833589fCD6eDb6E08f4c7C32D4f71b54bdA02913"), common.HexToAddress("0x4200000000000000000000000000000000000006")

@@ -14,6 +14,7 @@ import (
 
 	"github.com/chaintool-go/chaintool"
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/must"
 	"github.com/chaintool-go/chaintool/internal/testchain"
 	"github.com/chaintool-go/chaintool/wallet"
 )
@@ -31,8 +32,8 @@ func file(t *testing.T, content string) string {
 
 func TestKeysAsPeopleSetThem(t *testing.T) {
 	for _, written := range []string{secret, "0x" + secret + "\r\n", `"0X` + strings.ToUpper(secret) + `"`} {
-		signer := must(wallet.ParseKey(written))
-		shown := fmt.Sprintf("%v %+v %#v %s", signer, signer, signer, must(json.Marshal(signer)))
+		signer := must.Get(wallet.ParseKey(written))
+		shown := fmt.Sprintf("%v %+v %#v %s", signer, signer, signer, must.Get(json.Marshal(signer)))
 		if signer.Address() != me || strings.Contains(shown, secret[:8]) || strings.Contains(shown, "D:") {
 			t.Fatal(shown)
 		}
@@ -46,10 +47,10 @@ func TestKeystoresOfGethAndFoundry(t *testing.T) {
 	if out, err := cast.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
-	byGeth := must(keystore.EncryptKey(&keystore.Key{Address: me, PrivateKey: must(crypto.HexToECDSA(secret))}, password, keystore.LightScryptN, keystore.LightScryptP))
+	byGeth := must.Get(keystore.EncryptKey(&keystore.Key{Address: me, PrivateKey: must.Get(crypto.HexToECDSA(secret))}, password, keystore.LightScryptN, keystore.LightScryptP))
 	t.Setenv("ETH_PASSWORD", file(t, password+"\r\n"))
 	for _, path := range []string{filepath.Join(dir, "agent"), file(t, "\ufeff"+string(byGeth))} {
-		app := must(chaintool.New(chaintool.Config{Home: t.TempDir(), Wallet: "keystore:" + path, Policy: file(t, "")}))
+		app := must.Get(chaintool.New(chaintool.Config{Home: t.TempDir(), Wallet: "keystore:" + path, Policy: file(t, "")}))
 		if app.Wallet.Address() != me.Hex() || app.Close() != nil {
 			t.Fatal(app.Wallet.Address())
 		}

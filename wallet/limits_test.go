@@ -12,6 +12,7 @@ import (
 	"github.com/chaintool-go/chaintool/evm/explain"
 	"github.com/chaintool-go/chaintool/evm/prepare"
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/must"
 	"github.com/chaintool-go/chaintool/internal/testchain"
 )
 
@@ -148,7 +149,7 @@ func TestARollupsDataFeeIsCappedAndMustBeAffordable(t *testing.T) {
 	w.Call(t, nil, "anvil_setBalance", me, hexutil.Uint64(1e18))
 	payment := write(w.coin("bob", "0.9995 ETH"))
 	w.fails(payment, fault.InvalidInput, "for the value and the fee")
-	if risks := must(w.app.Preparer.Prepare(t.Context(), me.Hex(), payment.Request)).Risks; len(risks) != 1 || risks[0].Code != explain.RiskInsufficientFunds {
+	if risks := must.Get(w.app.Preparer.Prepare(t.Context(), me.Hex(), payment.Request)).Risks; len(risks) != 1 || risks[0].Code != explain.RiskInsufficientFunds {
 		t.Errorf("%+v", risks)
 	}
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/chaintool-go/chaintool/evm/prepare"
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/must"
 	"github.com/chaintool-go/chaintool/internal/testchain"
 	"github.com/chaintool-go/chaintool/wallet"
 )
@@ -35,7 +36,7 @@ func typed(domain, message string, declarations ...string) string {
 		}
 	}
 	primary, _, _ := strings.Cut(declarations[0], "(")
-	return fmt.Sprintf(`{"domain":%s,"types":%s,"primaryType":%q,"message":%s}`, domain, must(json.Marshal(types)), primary, message)
+	return fmt.Sprintf(`{"domain":%s,"types":%s,"primaryType":%q,"message":%s}`, domain, must.Get(json.Marshal(types)), primary, message)
 }
 
 func permit(spender string, amount *big.Int, nonce int) string {
@@ -54,7 +55,7 @@ func (w *world) review(refusal error) *prepare.SignatureReview {
 	if !w.app.Issued(w.t.Context(), link) {
 		w.t.Fatal("a server would not open", link)
 	}
-	return must(w.app.Preparer.ReviewMessage(w.t.Context(), w.app.Inspector, link))
+	return must.Get(w.app.Preparer.ReviewMessage(w.t.Context(), w.app.Inspector, link))
 }
 
 func (w *world) signed(data string) []byte {
@@ -164,7 +165,7 @@ func TestTypedDataThatIsRefused(t *testing.T) {
 			t.Fatalf("%+v", review)
 		}
 	}
-	first, again := must(w.sign(good, "one key")), must(w.sign(good, "one key"))
+	first, again := must.Get(w.sign(good, "one key")), must.Get(w.sign(good, "one key"))
 	if w.used("1 USDC"); first.Signature != again.Signature || !again.Repeated {
 		t.Fatalf("%+v, then %+v", first, again)
 	}
@@ -191,7 +192,7 @@ func TestSignIn(t *testing.T) {
 	for _, message := range messages[:2] {
 		var want string
 		node.Call(t, &want, "personal_sign", hexutil.Encode([]byte(message)), me)
-		if got := must(w.SignMessage(t.Context(), message, rand.Text())).Signature; got != want {
+		if got := must.Get(w.SignMessage(t.Context(), message, rand.Text())).Signature; got != want {
 			t.Fatalf("%s, want %s", got, want)
 		}
 	}

@@ -21,6 +21,7 @@ import (
 	"github.com/chaintool-go/chaintool/evm/prepare"
 	"github.com/chaintool-go/chaintool/fault"
 	"github.com/chaintool-go/chaintool/internal/demo"
+	"github.com/chaintool-go/chaintool/internal/must"
 	"github.com/chaintool-go/chaintool/internal/testchain"
 	"github.com/chaintool-go/chaintool/wallet"
 )
@@ -58,7 +59,7 @@ func TestConcurrentSendsShareNoncesAndLimits(t *testing.T) {
 	var denied atomic.Int32
 	var group sync.WaitGroup
 	for _, payment := range []wallet.Write{twice, twice} {
-		group.Go(func() { must(w.Submit(t.Context(), payment)) })
+		group.Go(func() { must.Get(w.Submit(t.Context(), payment)) })
 	}
 	for range 8 {
 		group.Go(func() {
@@ -94,7 +95,7 @@ func (w *world) rewriter(edit func(call map[string]any, forward func() map[strin
 		_ = json.Unmarshal(body, &calls)
 		for _, c := range calls {
 			reply := edit(c, func() (reply map[string]any) {
-				resp, err := http.Post(w.URL, "application/json", bytes.NewReader(must(json.Marshal(c))))
+				resp, err := http.Post(w.URL, "application/json", bytes.NewReader(must.Get(json.Marshal(c))))
 				if err != nil {
 					return map[string]any{"error": err.Error()}
 				}
@@ -106,9 +107,9 @@ func (w *world) rewriter(edit func(call map[string]any, forward func() map[strin
 			replies = append(replies, reply)
 		}
 		if single {
-			_, _ = out.Write(must(json.Marshal(replies[0])))
+			_, _ = out.Write(must.Get(json.Marshal(replies[0])))
 		} else {
-			_, _ = out.Write(must(json.Marshal(replies)))
+			_, _ = out.Write(must.Get(json.Marshal(replies)))
 		}
 	}))
 	w.t.Cleanup(server.Close)
@@ -263,7 +264,7 @@ func TestLegacyFees(t *testing.T) {
 }
 
 func TestOnGeth(t *testing.T) {
-	geth := must(demo.Start(demo.Options{}))
+	geth := must.Get(demo.Start(demo.Options{}))
 	t.Cleanup(func() { _ = geth.Close() })
 	w := worldOn(t, &testchain.Node{URL: geth.URL})
 	w.at["Dollar"], w.at["Bank"] = geth.Token, geth.PiggyBank
@@ -281,7 +282,7 @@ func TestOnGeth(t *testing.T) {
 type careless struct{ wallet.Signer }
 
 func (careless) SignTx(ctx context.Context, tx *types.Transaction, id *big.Int) (*types.Transaction, error) {
-	return must(wallet.ParseKey(testchain.Keys[1])).SignTx(ctx, tx, id)
+	return must.Get(wallet.ParseKey(testchain.Keys[1])).SignTx(ctx, tx, id)
 }
 
 func TestTheSignersWorkIsChecked(t *testing.T) {

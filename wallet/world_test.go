@@ -19,6 +19,7 @@ import (
 	"github.com/chaintool-go/chaintool/evm/call"
 	"github.com/chaintool-go/chaintool/evm/prepare"
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/must"
 	"github.com/chaintool-go/chaintool/internal/testchain"
 	"github.com/chaintool-go/chaintool/wallet"
 	"github.com/chaintool-go/chaintool/wallet/ledger"
@@ -60,15 +61,8 @@ type world struct {
 	skew atomic.Int64
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func contracts(t *testing.T) map[string]testchain.Artifact {
-	return testchain.Compile(t, string(must(os.ReadFile("testdata/Wallet.sol"))))
+	return testchain.Compile(t, string(must.Get(os.ReadFile("testdata/Wallet.sol"))))
 }
 
 func newWorld(t *testing.T, rules string, anvilFlags ...string) *world {
@@ -99,11 +93,11 @@ func (w *world) openVia(url, rules string, adjust func(*wallet.Options)) {
 	if err := os.WriteFile(path, []byte(w.expand(rules)), 0o600); err != nil {
 		w.t.Fatal(err)
 	}
-	app, record := must(chaintool.New(chaintool.Config{RPC: []string{url}, Offline: true})), must(ledger.New(w.home))
+	app, record := must.Get(chaintool.New(chaintool.Config{RPC: []string{url}, Offline: true})), must.Get(ledger.New(w.home))
 	w.t.Cleanup(func() { _, _ = app.Close(), record.Close() })
 	record.Now = func() time.Time { return time.Now().Add(time.Duration(w.skew.Load())) }
 	opts := wallet.Options{
-		Signer: must(wallet.ParseKey(testchain.Keys[0])), Policy: must(policy.Load(path, wallet.Family(app.Pool, app.Builder))), Ledger: record,
+		Signer: must.Get(wallet.ParseKey(testchain.Keys[0])), Policy: must.Get(policy.Load(path, wallet.Family(app.Pool, app.Builder))), Ledger: record,
 		Pool: app.Pool, Builder: app.Builder, Simulator: app.Simulator, Preparer: app.Preparer,
 	}
 	if adjust != nil {
@@ -193,7 +187,7 @@ func (w *world) denies(because string, calls ...call.Spec) {
 // used checks what counts against the policy's first limit.
 func (w *world) used(want string) {
 	w.t.Helper()
-	if got := must(w.Details(w.t.Context(), "")).Limits[0].Used; got != want {
+	if got := must.Get(w.Details(w.t.Context(), "")).Limits[0].Used; got != want {
 		w.t.Fatalf("%s is used, want %s", got, want)
 	}
 }
@@ -207,7 +201,7 @@ func (w *world) nonce() uint64 {
 func dollars(n int64) *big.Int { return big.NewInt(n * 1e6) }
 
 func (w *world) tx(from common.Address, to, signature string, args ...any) testchain.Tx {
-	return testchain.Tx{From: from, To: new(w.at[to]), Data: must(abi.MustParse(signature).Pack(args...)), Gas: 500_000}
+	return testchain.Tx{From: from, To: new(w.at[to]), Data: must.Get(abi.MustParse(signature).Pack(args...)), Gas: 500_000}
 }
 
 // outside makes a call that does not go through the wallet.

@@ -15,6 +15,7 @@ import (
 	"github.com/chaintool-go/chaintool/evm/fork"
 	"github.com/chaintool-go/chaintool/evm/resolve"
 	"github.com/chaintool-go/chaintool/evm/simulate"
+	"github.com/chaintool-go/chaintool/internal/must"
 )
 
 func TestRevertsNameTheInnermostCause(t *testing.T) {
@@ -100,7 +101,7 @@ func TestSuppliedSignaturesAndExtraBytes(t *testing.T) {
 	}
 	call.Data = append(call.Data, 0xde, 0xad)
 	known := simulate.Options{Known: []abi.Entry{abi.MustParse("fakeApproval(address whom)")}}
-	root := must(l.simulator.Run(t.Context(), l.client, []fork.Message{call}, known)).Calls[0]
+	root := must.Get(l.simulator.Run(t.Context(), l.client, []fork.Message{call}, known)).Calls[0]
 	if root.Confidence != "supplied" || root.Args[0].Name != "whom" || root.Extra != "0xdead" {
 		t.Errorf("%+v", root)
 	}
@@ -140,7 +141,7 @@ func TestRepliesAreBounded(t *testing.T) {
 func BenchmarkExplain(b *testing.B) {
 	l := newLab(b)
 	o := l.run(b, l.ready("v3-3hop"))
-	on, sender := must(l.client.Chain(b.Context())), l.Accounts["alice"]
+	on, sender := must.Get(l.client.Chain(b.Context())), l.Accounts["alice"]
 	b.ReportAllocs()
 	for b.Loop() {
 		explain.Probes(o.Trace)

@@ -19,6 +19,7 @@ import (
 	"github.com/chaintool-go/chaintool/evm/names"
 	"github.com/chaintool-go/chaintool/evm/resolve"
 	"github.com/chaintool-go/chaintool/evm/simulate"
+	"github.com/chaintool-go/chaintool/internal/must"
 	"github.com/chaintool-go/chaintool/internal/testchain"
 )
 
@@ -38,16 +39,9 @@ type lab struct {
 	artifacts map[string]testchain.Artifact
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func newExplainer(options resolve.Options, tokenLists ...string) *explain.Explainer {
-	options.Names, options.Offline = must(names.New(names.Options{TokenLists: tokenLists, Offline: true})), true
-	return explain.New(must(resolve.New(options)), options.Names)
+	options.Names, options.Offline = must.Get(names.New(names.Options{TokenLists: tokenLists, Offline: true})), true
+	return explain.New(must.Get(resolve.New(options)), options.Names)
 }
 
 func newLab(t testing.TB) *lab {
@@ -57,11 +51,11 @@ func newLab(t testing.TB) *lab {
 	if err := os.WriteFile(list, []byte(content), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	pool := must(chain.NewPool(chain.Options{RPC: []string{l.URL}, Offline: true}))
+	pool := must.Get(chain.NewPool(chain.Options{RPC: []string{l.URL}, Offline: true}))
 	t.Cleanup(pool.Close)
-	l.client, l.explainer = must(pool.Client(t.Context(), "")), newExplainer(resolve.Options{}, list)
+	l.client, l.explainer = must.Get(pool.Client(t.Context(), "")), newExplainer(resolve.Options{}, list)
 	l.simulator = simulate.New(l.explainer)
-	l.artifacts = testchain.Compile(t, string(must(os.ReadFile("testdata/Oddities.sol"))))
+	l.artifacts = testchain.Compile(t, string(must.Get(os.ReadFile("testdata/Oddities.sol"))))
 	return l
 }
 
@@ -82,12 +76,12 @@ const (
 )
 
 func (l *lab) odd(t testing.TB, fault int, symbol string) common.Address {
-	args := must(abi.Pack(must(abi.ParseTypes("uint8,string")), []any{fault, symbol}))
+	args := must.Get(abi.Pack(must.Get(abi.ParseTypes("uint8,string")), []any{fault, symbol}))
 	return l.Deploy(t, slices.Concat([]byte(l.artifacts["Odd"].Code), args))
 }
 
 func message(from, to common.Address, signature string, args ...any) fork.Message {
-	return fork.Message{From: from, To: &to, Data: must(abi.MustParse(signature).Pack(args...))}
+	return fork.Message{From: from, To: &to, Data: must.Get(abi.MustParse(signature).Pack(args...))}
 }
 
 func paying(m fork.Message, wei int64) fork.Message {
@@ -208,4 +202,4 @@ func (o outcome) wantDiff(parts ...string) outcome {
 	return o
 }
 
-func asJSON(v any) string { return string(must(json.Marshal(v))) }
+func asJSON(v any) string { return string(must.Get(json.Marshal(v))) }

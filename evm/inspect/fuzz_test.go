@@ -14,19 +14,13 @@ import (
 	"github.com/chaintool-go/chaintool/evm/names"
 	"github.com/chaintool-go/chaintool/evm/resolve"
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/must"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // chainless returns an inspector for requests with no client, which need no simulator.
 func chainless() *Inspector {
-	service := must(names.New(names.Options{Offline: true}))
-	resolver := must(resolve.New(resolve.Options{Names: service, Offline: true}))
+	service := must.Get(names.New(names.Options{Offline: true}))
+	resolver := must.Get(resolve.New(resolve.Options{Names: service, Offline: true}))
 	return New(resolver, explain.New(resolver, service), nil)
 }
 
@@ -37,7 +31,7 @@ func checkReply(t *testing.T, out *Explanation, err error) {
 		}
 		return
 	}
-	if data := must(json.Marshal(out)); len(data) > 48<<10 || out.HumanSummary == "" || out.Risks == nil {
+	if data := must.Get(json.Marshal(out)); len(data) > 48<<10 || out.HumanSummary == "" || out.Risks == nil {
 		t.Fatalf("%d bytes: %s", len(data), out.HumanSummary)
 	}
 }
@@ -45,7 +39,7 @@ func checkReply(t *testing.T, out *Explanation, err error) {
 var someone = common.HexToAddress("0xbebebebebebebebebebebebebebebebebebebebe")
 
 func FuzzCalldata(f *testing.F) {
-	encode := func(signature string, args ...any) []byte { return must(abi.MustParse(signature).Pack(args...)) }
+	encode := func(signature string, args ...any) []byte { return must.Get(abi.MustParse(signature).Pack(args...)) }
 	approval := encode("approve(address,uint256)", someone, common.MaxHash.Big())
 	packed := append(append(append([]byte{0}, someone[:]...), make([]byte, 63)...), append([]byte{68}, approval...)...)
 	for _, seed := range [][]byte{
@@ -55,8 +49,8 @@ func FuzzCalldata(f *testing.F) {
 		encode("executeBatch(address[],uint256[],bytes[])", []common.Address{someone, someone}, []int{}, [][]byte{approval}),
 		encode("queueTransaction(address,uint256,string,bytes,uint256)", someone, 0, "approve(address,uint256)", approval[4:], 1),
 		encode("zzUnheardOf((string,bytes)[],int8)", []any{[]any{"a", []byte{1}}}, -1), encode("Error(string)", "no"),
-		must(types.NewTx(&types.DynamicFeeTx{ChainID: big.NewInt(1), To: &someone, Data: approval}).MarshalBinary()),
-		must(types.NewTx(&types.SetCodeTx{AuthList: []types.SetCodeAuthorization{{}}}).MarshalBinary()),
+		must.Get(types.NewTx(&types.DynamicFeeTx{ChainID: big.NewInt(1), To: &someone, Data: approval}).MarshalBinary()),
+		must.Get(types.NewTx(&types.SetCodeTx{AuthList: []types.SetCodeAuthorization{{}}}).MarshalBinary()),
 	} {
 		f.Add(seed, true)
 		f.Add(seed, false)
@@ -72,7 +66,7 @@ func FuzzCalldata(f *testing.F) {
 		// Whatever is inferred, no byte may go missing.
 		if len(data) >= 4 {
 			m := infer(data)
-			if again := append(must(m.Pack(m.Values...)), m.Extra...); !bytes.Equal(again, data) {
+			if again := append(must.Get(m.Pack(m.Values...)), m.Extra...); !bytes.Equal(again, data) {
 				t.Fatalf("%s gives %x", m.Entry, again)
 			}
 		}
@@ -107,7 +101,7 @@ func TestInferReadsLayouts(t *testing.T) {
 		"(address,bytes)[],uint256": {[]any{[]any{someone, []byte{0xff}}}, 1},
 		"(address,string,uint256)":  {[]any{someone, "hi", 7}},
 	} {
-		data := must(abi.MustParse("f(" + want + ")").Pack(values...))
+		data := must.Get(abi.MustParse("f(" + want + ")").Pack(values...))
 		if got := infer(data); abi.Types(got.Inputs) != want || len(got.Extra) > 0 {
 			t.Errorf("%s, want %s", abi.Types(got.Inputs), want)
 		}

@@ -16,6 +16,7 @@ import (
 	"github.com/chaintool-go/chaintool/evm/explain"
 	"github.com/chaintool-go/chaintool/evm/inspect"
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/must"
 	"github.com/chaintool-go/chaintool/internal/testchain"
 )
 
@@ -149,7 +150,7 @@ func TestUniversalRouterWithPermit2(t *testing.T) {
 	const expiry = 1893456000
 	swap := func(allowed *big.Int) answer {
 		typed := permitSingle(permit2, usd, router, allowed, expiry)
-		digest := must(inspect.ParseTypedData([]byte(asJSON(typed)))).Digest
+		digest := must.Get(inspect.ParseTypedData([]byte(asJSON(typed)))).Digest
 		return ask(t, kit, calling(alice, router, encode("execute(bytes,bytes[],uint256)", []byte{0x0a, 0x08, 0x0c}, [][]byte{
 			pack("((address,uint160,uint48,uint48),address,uint256),bytes", []any{[]any{usd, allowed, expiry, 0}, router, expiry}, signAsAlice(digest[:])),
 			pack("address,uint256,uint256,address[],bool", common.HexToAddress("0x2"), 100_000_000, 0, []common.Address{usd, weth}, true),

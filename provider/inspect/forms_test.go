@@ -15,6 +15,7 @@ import (
 
 	"github.com/chaintool-go/chaintool/evm/explain"
 	"github.com/chaintool-go/chaintool/evm/inspect"
+	"github.com/chaintool-go/chaintool/internal/must"
 	"github.com/chaintool-go/chaintool/internal/testchain"
 )
 
@@ -85,16 +86,16 @@ func TestFormsWithinUnknownMessages(t *testing.T) {
 }
 
 func signed(key *ecdsa.PrivateKey, tx types.TxData) input {
-	raw := must(types.MustSignNewTx(key, types.LatestSignerForChainID(types.NewTx(tx).ChainId()), tx).MarshalBinary())
+	raw := must.Get(types.MustSignNewTx(key, types.LatestSignerForChainID(types.NewTx(tx).ChainId()), tx).MarshalBinary())
 	return input{"rawTx": hexutil.Encode(raw)}
 }
 
 func TestAnAuthorisationWithTheSendersOwnNonceInstallsNoCode(t *testing.T) {
-	node, key := testchain.Anvil(t), must(crypto.HexToECDSA(testchain.Keys[1][2:]))
+	node, key := testchain.Anvil(t), must.Get(crypto.HexToECDSA(testchain.Keys[1][2:]))
 	kit, id, reverts := newKit(t, node.URL), uint256.NewInt(31337), common.HexToAddress("0xdead0001")
 	node.Call(t, nil, "anvil_setCode", reverts, "0x5f5ffd")
 	for nonce, succeeds := range []bool{true, false} {
-		authorisation := must(types.SignSetCode(key, types.SetCodeAuthorization{ChainID: *id, Address: reverts, Nonce: uint64(nonce)}))
+		authorisation := must.Get(types.SignSetCode(key, types.SetCodeAuthorization{ChainID: *id, Address: reverts, Nonce: uint64(nonce)}))
 		a := ask(t, kit, signed(key, &types.SetCodeTx{ChainID: id, To: alice, Gas: 100_000, AuthList: []types.SetCodeAuthorization{authorisation}}))
 		if a.Simulation.Success != succeeds || strings.Contains(a.HumanSummary, "already used") {
 			t.Errorf("nonce %d: %s", nonce, a.HumanSummary)
@@ -103,7 +104,7 @@ func TestAnAuthorisationWithTheSendersOwnNonceInstallsNoCode(t *testing.T) {
 }
 
 func TestANodeThatNowServesAnotherChainIsNoticed(t *testing.T) {
-	node, key := testchain.Anvil(t), must(crypto.HexToECDSA(testchain.Keys[1][2:]))
+	node, key := testchain.Anvil(t), must.Get(crypto.HexToECDSA(testchain.Keys[1][2:]))
 	kit := newKit(t, node.URL)
 	for _, id := range []int64{31337, 777} {
 		node.Call(t, nil, "anvil_setChainId", id)

@@ -20,6 +20,7 @@ import (
 	"github.com/chaintool-go/chaintool/action"
 	"github.com/chaintool-go/chaintool/evm/inspect"
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/must"
 	"github.com/chaintool-go/chaintool/internal/testchain"
 )
 
@@ -50,7 +51,7 @@ func rangeLimited(t *testing.T, node *testchain.Node, limit uint64) (url string,
 		return reply
 	}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		body := must(io.ReadAll(r.Body))
+		body := must.Get(io.ReadAll(r.Body))
 		single := !bytes.HasPrefix(body, []byte("["))
 		if single {
 			body = slices.Concat([]byte("["), body, []byte("]"))
@@ -138,7 +139,7 @@ func TestEventsEqualTheNodesLogs(t *testing.T) {
 		t.Errorf("%+v", events)
 	}
 
-	cursor := must(action.Run[*inspect.Page](t.Context(), kit, "get_events", input{"address": usd.Hex(), "limit": 1})).Cursor
+	cursor := must.Get(action.Run[*inspect.Page](t.Context(), kit, "get_events", input{"address": usd.Hex(), "limit": 1})).Cursor
 	for want, in := range map[string]input{
 		"Transfer":                 {"event": "Tranfser"},
 		"not an indexed parameter": {"event": "Transfer", "args": []string{"value=1"}},

@@ -22,6 +22,7 @@ import (
 	"github.com/chaintool-go/chaintool/evm/names"
 	"github.com/chaintool-go/chaintool/evm/resolve"
 	"github.com/chaintool-go/chaintool/evm/simulate"
+	"github.com/chaintool-go/chaintool/internal/must"
 	"github.com/chaintool-go/chaintool/internal/testchain"
 	provider "github.com/chaintool-go/chaintool/provider/inspect"
 )
@@ -41,28 +42,23 @@ var (
 
 type input = map[string]any
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func newKit(t *testing.T, urls ...string) *action.Kit {
-	pool := must(chain.NewPool(chain.Options{RPC: urls, Offline: true}))
+	pool := must.Get(chain.NewPool(chain.Options{RPC: urls, Offline: true}))
 	t.Cleanup(pool.Close)
-	service := must(names.New(names.Options{Pool: pool, Offline: true}))
-	resolver := must(resolve.New(resolve.Options{Names: service, Offline: true}))
+	service := must.Get(names.New(names.Options{Pool: pool, Offline: true}))
+	resolver := must.Get(resolve.New(resolve.Options{Names: service, Offline: true}))
 	explainer := explain.New(resolver, service)
 	inspector := inspect.New(resolver, explainer, simulate.New(explainer))
-	return must(action.NewKit(action.Options{}, provider.New(pool, call.New(resolver, service), inspector, "")))
+	return must.Get(action.NewKit(action.Options{}, provider.New(pool, call.New(resolver, service), inspector, "")))
 }
 
 func encode(signature string, args ...any) []byte {
-	return must(abi.MustParse(signature).Pack(args...))
+	return must.Get(abi.MustParse(signature).Pack(args...))
 }
 
-func pack(types string, args ...any) []byte { return must(abi.Pack(must(abi.ParseTypes(types)), args)) }
+func pack(types string, args ...any) []byte {
+	return must.Get(abi.Pack(must.Get(abi.ParseTypes(types)), args))
+}
 
 func calling(from, to common.Address, data []byte) input {
 	in := input{"to": to.Hex(), "calldata": hexutil.Encode(data)}
@@ -73,7 +69,7 @@ func calling(from, to common.Address, data []byte) input {
 }
 
 func packageFile(t *testing.T, path string) []byte {
-	return must(os.ReadFile(filepath.Join(testchain.Root(t), "tools/node_modules", path)))
+	return must.Get(os.ReadFile(filepath.Join(testchain.Root(t), "tools/node_modules", path)))
 }
 
 // deployArtifact deploys a contract as its own project published it.
@@ -93,7 +89,7 @@ func send(t *testing.T, node *testchain.Node, from, to common.Address, data []by
 
 // signAsAlice returns the 65-byte signature of a hash.
 func signAsAlice(hash []byte) []byte {
-	signature := must(crypto.Sign(hash, must(crypto.HexToECDSA(testchain.Keys[1][2:]))))
+	signature := must.Get(crypto.Sign(hash, must.Get(crypto.HexToECDSA(testchain.Keys[1][2:]))))
 	signature[64] += 27
 	return signature
 }
@@ -163,4 +159,4 @@ func (a answer) wantTree(want string) answer {
 	return a
 }
 
-func asJSON(v any) string { return string(must(json.Marshal(v))) }
+func asJSON(v any) string { return string(must.Get(json.Marshal(v))) }

@@ -15,6 +15,7 @@ import (
 	"github.com/chaintool-go/chaintool/evm/explain"
 	"github.com/chaintool-go/chaintool/evm/inspect"
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/must"
 	"github.com/chaintool-go/chaintool/internal/testchain"
 )
 
@@ -142,7 +143,7 @@ func TestDigestsEqualViems(t *testing.T) {
 		for (const message of JSON.parse(readFileSync(0, 'utf8'))) console.log(hashTypedData(message));
 	`, []byte(asJSON(messages)))))
 	for i, message := range messages {
-		if got := must(inspect.ParseTypedData([]byte("\ufeff" + asJSON(message)))); got.Digest.Hex() != want[i] || got.Understood != (i < 2) {
+		if got := must.Get(inspect.ParseTypedData([]byte("\ufeff" + asJSON(message)))); got.Digest.Hex() != want[i] || got.Understood != (i < 2) {
 			t.Errorf("%d: %s, want %s", i, got.Digest, want[i])
 		}
 	}
