@@ -53,7 +53,10 @@ func (p plan) attempt(ctx context.Context, env *environment, source func(key) fa
 	m := newMachine(ctx, env, source, s, t)
 	earlier := make([]Tx, len(p.earlier))
 	for i, step := range p.earlier {
-		earlier[i], _ = m.apply(step)
+		var done bool
+		if earlier[i], done = m.applyUnwatched(step); !done {
+			earlier[i], _ = m.apply(step)
+		}
 	}
 	m.ran = [256]bool{}
 	before := newMachine(ctx, env, source, s, t)

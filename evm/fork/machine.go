@@ -164,6 +164,28 @@ func (m *machine) apply(s step) (tx Tx, peakGas uint64) {
 	return tx, peakGas
 }
 
+// applyUnwatched is [machine.apply] on the EVM's faster loop, which has no hooks. It cannot steer,
+// so it gives up at the first unknown state. Only status and gas come back.
+func (m *machine) applyUnwatched(s step) (tx Tx, done bool) {
+	if m.steered || len(s.Authorizations) > 0 || !m.env.rules.IsEIP158 {
+		return tx, false
+	}
+	m.turn.takeIfLong(m.ctx)
+	snapshot := m.Snapshot()
+	var outcome *core.ExecutionResult
+	m.withEVM(s.price, func(evm *vm.EVM) {
+		evm.Config.Tracer, m.onSteered, m.exactExistence = nil, evm.Cancel, false
+		outcome, _ = core.ApplyMessage(evm, m.message(s), nil) // apply deals with an invalid one
+	})
+	if m.onSteered = nil; m.steered || outcome == nil {
+		m.RevertToSnapshot(snapshot)
+		return tx, false
+	}
+	m.Finalise(m.env.rules)
+	m.gasUsed += outcome.MaxUsedGas
+	return Tx{Success: !outcome.Failed(), GasUsed: outcome.UsedGas}, true
+}
+
 // burned finds what destroyed contracts sent to themselves, or were sent after their end.
 func (m *machine) burned(root *Frame) map[common.Address]*big.Int {
 	burned := map[common.Address]*big.Int{}

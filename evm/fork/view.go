@@ -26,6 +26,8 @@ type view struct {
 	doubted int
 	// steered is set once wholly unknown state was read: nothing that follows is a result.
 	steered bool
+	// onSteered, if not nil, is called at that moment.
+	onSteered func()
 
 	created  map[common.Address]bool
 	recoded  map[common.Address]bool
@@ -83,7 +85,9 @@ func (v *view) need(k key) (blind bool) {
 		v.order = append(v.order, k)
 	}
 	if f.certainty == unknown && k.kind != kindNonce {
-		v.steered = true
+		if v.steered = true; v.onSteered != nil {
+			v.onSteered()
+		}
 	}
 	return f.certainty == unknown
 }
