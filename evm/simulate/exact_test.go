@@ -19,24 +19,18 @@ import (
 	"github.com/chaintool-go/chaintool/evm/resolve"
 	"github.com/chaintool-go/chaintool/evm/simulate"
 	"github.com/chaintool-go/chaintool/internal/demo"
+	"github.com/chaintool-go/chaintool/internal/must"
 	"github.com/chaintool-go/chaintool/internal/store"
 	"github.com/chaintool-go/chaintool/internal/testchain"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func connect(t testing.TB, url string) (*simulate.Simulator, *chain.Client) {
 	t.Helper()
-	pool := must(chain.NewPool(chain.Options{RPC: []string{url}, Offline: true}))
+	pool := must.Get(chain.NewPool(chain.Options{RPC: []string{url}, Offline: true}))
 	t.Cleanup(pool.Close)
-	service := must(names.New(names.Options{Pool: pool, Offline: true}))
-	resolver := must(resolve.New(resolve.Options{Store: store.Memory(), Names: service, Offline: true}))
-	return simulate.New(explain.New(resolver, service)), must(pool.Client(t.Context(), ""))
+	service := must.Get(names.New(names.Options{Pool: pool, Offline: true}))
+	resolver := must.Get(resolve.New(resolve.Options{Store: store.Memory(), Names: service, Offline: true}))
+	return simulate.New(explain.New(resolver, service)), must.Get(pool.Client(t.Context(), ""))
 }
 
 func messageOf(call testchain.ReadyCall) []fork.Message {
@@ -96,11 +90,11 @@ func TestDeFiWorldIsExactOnEveryKindOfNode(t *testing.T) {
 		proxy := testchain.Slow(t, world.URL, strings.Fields(flags+" --delay-ms 0")...)
 		for _, call := range world.Calls {
 			simulator, client := connect(t, proxy.URL)
-			checkReport(t, world, flags+" "+call.Name, must(simulator.Run(t.Context(), client, messageOf(call), simulate.Options{})), call.Expected)
+			checkReport(t, world, flags+" "+call.Name, must.Get(simulator.Run(t.Context(), client, messageOf(call), simulate.Options{})), call.Expected)
 		}
 		for _, tx := range world.Transactions {
 			simulator, client := connect(t, proxy.URL)
-			checkReport(t, world, flags+" "+tx.Name, must(simulator.Mined(t.Context(), client, tx.Hash)).Report, tx.Expected)
+			checkReport(t, world, flags+" "+tx.Name, must.Get(simulator.Mined(t.Context(), client, tx.Hash)).Report, tx.Expected)
 		}
 	}
 }
@@ -111,7 +105,7 @@ func TestThrottledNodeStaysRight(t *testing.T) {
 	proxy := testchain.Slow(t, world.URL, strings.Fields("--plain --no-overrides --max-batch 10 --rate 25 --delay-ms 0")...)
 	simulator, client := connect(t, proxy.URL)
 	busy := world.Transactions[len(world.Transactions)-1]
-	checkReport(t, world, busy.Name, must(simulator.Mined(t.Context(), client, busy.Hash)).Report, busy.Expected)
+	checkReport(t, world, busy.Name, must.Get(simulator.Mined(t.Context(), client, busy.Hash)).Report, busy.Expected)
 }
 
 func TestAPendingTransactionWhoseNonceIsUsedIsInDoubt(t *testing.T) {
@@ -122,7 +116,7 @@ func TestAPendingTransactionWhoseNonceIsUsedIsInDoubt(t *testing.T) {
 	node.Call(t, &hash, "eth_sendTransaction", chain.CallArgs{From: testchain.Accounts[0], To: &testchain.Accounts[1], Value: common.Big1})
 	node.Call(t, nil, "anvil_setNonce", testchain.Accounts[0], "0x1")
 	simulator, client := connect(t, node.URL)
-	if got := must(simulator.Mined(t.Context(), client, hash)); got.Status != simulate.Pending || !got.EffectsUnknown {
+	if got := must.Get(simulator.Mined(t.Context(), client, hash)); got.Status != simulate.Pending || !got.EffectsUnknown {
 		t.Errorf("got %s, %q", got.Status, got.Unknown)
 	}
 }
@@ -143,7 +137,7 @@ func checkReceipt(report *explain.Report, receipt *chain.Receipt) error {
 
 func TestExactOnGeth(t *testing.T) {
 	t.Parallel()
-	geth := must(demo.Start(demo.Options{}))
+	geth := must.Get(demo.Start(demo.Options{}))
 	t.Cleanup(func() { _ = geth.Close() })
 	token, user := contracts.DemoToken.Artifact(), geth.User.Address
 	plain := testchain.Slow(t, geth.URL, "--plain", "--delay-ms", "0")
@@ -160,9 +154,9 @@ func TestExactOnGeth(t *testing.T) {
 		} {
 			m := c.message
 			m.From, m.Gas = user, 300_000
-			predicted := must(simulator.Run(t.Context(), client, []fork.Message{m}, simulate.Options{}))
+			predicted := must.Get(simulator.Run(t.Context(), client, []fork.Message{m}, simulate.Options{}))
 			node := testchain.Node{URL: geth.URL}
-			mined := must(simulator.Mined(t.Context(), client, node.Send(t, callArgs(m)).TransactionHash))
+			mined := must.Get(simulator.Mined(t.Context(), client, node.Send(t, callArgs(m)).TransactionHash))
 			for _, report := range []*explain.Report{predicted, mined.Report} {
 				if err := checkReceipt(report, mined.Receipt); err != nil || len(report.AssetChanges) != c.changes {
 					t.Errorf("%x: %v, %v", m.Data, err, report.AssetChanges)

@@ -16,6 +16,7 @@ import (
 	"github.com/chaintool-go/chaintool/evm/explain"
 	"github.com/chaintool-go/chaintool/evm/fork"
 	"github.com/chaintool-go/chaintool/evm/simulate"
+	"github.com/chaintool-go/chaintool/internal/must"
 	"github.com/chaintool-go/chaintool/internal/testchain"
 )
 
@@ -51,7 +52,7 @@ func (r trader) next() fork.Message {
 	to := accounts[pick(r.Rand, "alice", "bob", "trader6", "newcomer", "frozenAccount")]
 	token, deadline := pick(r.Rand, "WETH", "USD6", "DAI", "GOV", "BCN", "CLN"), 1<<40
 	call := func(contract string, value *big.Int, signature string, args ...any) fork.Message {
-		return fork.Message{From: from, To: new(addresses[contract]), Value: value, Data: must(abi.MustParse(signature).Pack(args...))}
+		return fork.Message{From: from, To: new(addresses[contract]), Value: value, Data: must.Get(abi.MustParse(signature).Pack(args...))}
 	}
 	switch r.IntN(12) {
 	case 0:
@@ -97,7 +98,7 @@ func balances(t *testing.T, world *testchain.World) ledger {
 		for _, name := range []string{"WETH", "USD6", "DAI", "GOV", "BCN", "CLN", "NFT"} {
 			var output hexutil.Bytes
 			token := world.Addresses[name]
-			world.Call(t, &output, "eth_call", chain.CallArgs{To: &token, Data: must(balanceOf.Pack(holder))}, "latest")
+			world.Call(t, &output, "eth_call", chain.CallArgs{To: &token, Data: must.Get(balanceOf.Pack(holder))}, "latest")
 			all.add(holding{token.Hex(), holder.Hex()}, new(big.Int).SetBytes(output))
 		}
 	}
@@ -113,7 +114,7 @@ func TestRandomTransactionsEqualTheMinedOnes(t *testing.T) {
 	random, expected, reverts := trader{rand.New(rand.NewPCG(5, 500)), world}, balances(t, world), 0
 	for i := range 500 {
 		m := random.next()
-		report := must(simulator.Run(t.Context(), client, []fork.Message{m}, simulate.Options{Options: fork.Options{EstimateGas: true}}))
+		report := must.Get(simulator.Run(t.Context(), client, []fork.Message{m}, simulate.Options{Options: fork.Options{EstimateGas: true}}))
 		m.Gas = cmp.Or(report.Trace.Txs[0].GasLimit, 2_000_000)
 		var receipt chain.Receipt
 		hash := world.Send(t, callArgs(m)).TransactionHash
@@ -122,7 +123,7 @@ func TestRandomTransactionsEqualTheMinedOnes(t *testing.T) {
 			t.Fatalf("transaction %d (%x): %v", i, m.Data, err)
 		}
 		if i%10 == 0 {
-			mined := must(simulator.Mined(t.Context(), client, hash))
+			mined := must.Get(simulator.Mined(t.Context(), client, hash))
 			if err := checkReceipt(mined.Report, &receipt); err != nil || !slices.Equal(mined.AssetChanges, report.AssetChanges) {
 				t.Fatalf("replay of transaction %d: %v, %v", i, err, mined.AssetChanges)
 			}

@@ -15,6 +15,7 @@ import (
 	"github.com/chaintool-go/chaintool/evm/abi"
 	"github.com/chaintool-go/chaintool/evm/chain"
 	"github.com/chaintool-go/chaintool/evm/explain"
+	"github.com/chaintool-go/chaintool/internal/must"
 	"github.com/chaintool-go/chaintool/internal/testchain"
 	"github.com/chaintool-go/chaintool/provider/simulate"
 )
@@ -31,7 +32,7 @@ type oddWorld struct {
 func newOddWorld(t *testing.T, flags ...string) oddWorld {
 	t.Helper()
 	t.Parallel()
-	contracts := testchain.Compile(t, string(must(os.ReadFile("testdata/Odd.sol"))))
+	contracts := testchain.Compile(t, string(must.Get(os.ReadFile("testdata/Odd.sol"))))
 	w := oddWorld{Node: testchain.Anvil(t, append(flags, "--order", "fifo")...)}
 	w.plain = testchain.Slow(t, w.URL, "--plain", "--delay-ms", "0").URL
 	w.odd, w.hand = w.Deploy(t, contracts["Odd"].Code), w.Deploy(t, contracts["Hand"].Code)
@@ -40,7 +41,7 @@ func newOddWorld(t *testing.T, flags ...string) oddWorld {
 }
 
 func calling(from, to common.Address, wei int64, signature string, args ...any) chain.CallArgs {
-	return chain.CallArgs{From: from, To: &to, Value: big.NewInt(wei), Gas: 300_000, Data: must(abi.MustParse(signature).Pack(args...))}
+	return chain.CallArgs{From: from, To: &to, Value: big.NewInt(wei), Gas: 300_000, Data: must.Get(abi.MustParse(signature).Pack(args...))}
 }
 
 // pend leaves the transactions in the pool, and returns the last one's hash.
@@ -127,8 +128,8 @@ func TestWhoeverLacksFundsIsBlamed(t *testing.T) {
 func TestAuthorizationsAreToldByTheirEffect(t *testing.T) {
 	w := newOddWorld(t)
 	sign := func(account int, nonce uint64) types.SetCodeAuthorization {
-		key := must(crypto.HexToECDSA(strings.TrimPrefix(testchain.Keys[account], "0x")))
-		return must(types.SignSetCode(key, types.SetCodeAuthorization{Address: w.odd, Nonce: nonce}))
+		key := must.Get(crypto.HexToECDSA(strings.TrimPrefix(testchain.Keys[account], "0x")))
+		return must.Get(types.SignSetCode(key, types.SetCodeAuthorization{Address: w.odd, Nonce: nonce}))
 	}
 	receipt := w.Send(t, object{"from": alice, "to": alice, "gas": "0x40000", "authorizationList": []any{sign(1, 0), sign(2, 9)}})
 	got := decode(t, w.plain, receipt.TransactionHash).HumanSummary
@@ -151,7 +152,7 @@ func TestAPendingTransactionMayWaitForAnother(t *testing.T) {
 
 func TestADepositMintsEvenIfItFails(t *testing.T) {
 	w := newOddWorld(t, "--optimism", "--hardfork", "isthmus")
-	deposit := must(rlp.EncodeToBytes([]any{common.Hash{1}, carol, w.odd, uint64(50), uint64(0), uint64(100_000), false, []byte("none")}))
+	deposit := must.Get(rlp.EncodeToBytes([]any{common.Hash{1}, carol, w.odd, uint64(50), uint64(0), uint64(100_000), false, []byte("none")}))
 	var hash common.Hash
 	w.Call(t, &hash, "eth_sendRawTransaction", hexutil.Bytes(append([]byte{chain.DepositTxType}, deposit...)))
 	w.Wait(t, hash)

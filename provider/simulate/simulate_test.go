@@ -17,6 +17,7 @@ import (
 	"github.com/chaintool-go/chaintool/evm/resolve"
 	engine "github.com/chaintool-go/chaintool/evm/simulate"
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/must"
 	"github.com/chaintool-go/chaintool/internal/store"
 	"github.com/chaintool-go/chaintool/internal/testchain"
 	"github.com/chaintool-go/chaintool/provider/simulate"
@@ -24,31 +25,24 @@ import (
 
 type object = map[string]any
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func newKit(t *testing.T, url, account string) *action.Kit {
 	t.Helper()
-	pool := must(chain.NewPool(chain.Options{RPC: []string{url}, Offline: true}))
+	pool := must.Get(chain.NewPool(chain.Options{RPC: []string{url}, Offline: true}))
 	t.Cleanup(pool.Close)
-	service := must(names.New(names.Options{Pool: pool, Offline: true}))
-	resolver := must(resolve.New(resolve.Options{Store: store.Memory(), Names: service, Offline: true}))
+	service := must.Get(names.New(names.Options{Pool: pool, Offline: true}))
+	resolver := must.Get(resolve.New(resolve.Options{Store: store.Memory(), Names: service, Offline: true}))
 	simulator := engine.New(explain.New(resolver, service))
-	return must(action.NewKit(action.Options{}, simulate.New(pool, call.New(resolver, service), simulator, account)))
+	return must.Get(action.NewKit(action.Options{}, simulate.New(pool, call.New(resolver, service), simulator, account)))
 }
 
 // run returns an action's output as a client would read it.
 func run[Out any](t *testing.T, kit *action.Kit, name string, input object) (out Out) {
 	t.Helper()
-	output, err := kit.Call(t.Context(), name, must(json.Marshal(input)))
+	output, err := kit.Call(t.Context(), name, must.Get(json.Marshal(input)))
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := json.Unmarshal(must(json.Marshal(output)), &out); err != nil {
+	if err := json.Unmarshal(must.Get(json.Marshal(output)), &out); err != nil {
 		t.Fatal(err)
 	}
 	return out
@@ -109,7 +103,7 @@ func TestBadInputSaysWhatToDo(t *testing.T) {
 		}
 	}
 	for hash, code := range map[string]fault.Code{"0x12": fault.InvalidInput, common.Hash{1}.Hex(): fault.NotFound} {
-		if _, err := kit.Call(t.Context(), "decode_tx", must(json.Marshal(object{"hash": hash}))); !fault.Is(err, code) {
+		if _, err := kit.Call(t.Context(), "decode_tx", must.Get(json.Marshal(object{"hash": hash}))); !fault.Is(err, code) {
 			t.Errorf("%s: got %v", hash, err)
 		}
 	}
@@ -181,7 +175,7 @@ func TestOnlyAFinalTransactionMayBeCached(t *testing.T) {
 	kit := newKit(t, node.URL, "")
 	hash := node.Send(t, testchain.Tx{From: testchain.Accounts[0], To: &testchain.Accounts[1]}).TransactionHash
 	for _, final := range []bool{false, true} {
-		out, ok := must(kit.Call(t.Context(), "decode_tx", must(json.Marshal(object{"hash": hash})))).(action.Cacheable)
+		out, ok := must.Get(kit.Call(t.Context(), "decode_tx", must.Get(json.Marshal(object{"hash": hash})))).(action.Cacheable)
 		if !ok || (out.CacheFor() > 0) != final {
 			t.Errorf("final %v: got %+v", final, out)
 		}
