@@ -203,6 +203,9 @@ func (m *machine) result(routines []routine, complete bool) *Result {
 	for i := range routines {
 		fn := &routines[i]
 		m.guessData(fn)
+		if m.vyper && fn.getter && fn.forks == 0 && len(fn.outputs) > 1 && !m.holdsFrames() {
+			fn.outputs = element(fn.outputs) // a public struct, which ABIs show as one tuple from 0.3
+		}
 		r.Delegates = r.Delegates || fn.effects&delegates != 0
 		r.Functions[i] = Function{
 			Selector: selectorBytes(fn.selector), Inputs: m.spell(fn.inputs), Outputs: m.spell(fn.outputs),

@@ -37,7 +37,7 @@ func (m *machine) gatherChoices(routines []routine) {
 		first, leaf, layout := len(m.choices), 0, uint64(0)
 		var walk func(t *typ, c clues)
 		walkList := func(types []typ, s setting) {
-			for j, c := range m.placeClues(types, s|routines[i].setting()) {
+			for j, c := range m.placeClues(types, s|routines[i].setting()|resultSorts*setting(m.sortAt(routines[i].outputs, 0))) {
 				walk(&types[j], c)
 			}
 		}
@@ -158,6 +158,9 @@ func (m *machine) choose() {
 		if c.form == byteString && c.linked&fixedSlot != 0 {
 			own = max(own, 1) // a state variable of its own nearly always holds a name or a URI
 		}
+		if c.form == oneWord && m.unoptimised && c.setting&apartFromUsual != 0 && c.from.uses&verbatim != 0 {
+			own = max(own, 1) // uint256 has another decoder
+		}
 		odds[k] += own
 		signs[k] += int(truth(c.shown.kind == signed)) - int(truth(c.shown.kind == unsigned))
 	}
@@ -176,6 +179,9 @@ func (m *machine) choose() {
 		}
 		if c.form == oneWord && c.from != nil && !c.shown.known() {
 			c.from.family().chosen = c.word
+		}
+		if zero := m.named[zeroConstant]; zero != nil && c.word.kind == fixedBytes && c.own&key != 0 {
+			zero.word = c.word // where hashes are keys, it is more often an empty hash than a number
 		}
 	}
 }

@@ -70,6 +70,48 @@ func TestWordsThatAreHashedAlikeHaveOneType(t *testing.T) {
 	}`, nil)
 }
 
+func TestEnumsAreReturnedAsBytes(t *testing.T) {
+	const source = `contract C {
+		enum State { Open, Paid, Closed }
+		mapping(address => State) public state;
+		function pay(address who) external returns (uint256) { State was = state[who]; state[who] = State.Paid; return uint256(was); }
+	}`
+	compareCompiled(t, source, nil)
+	compareCompiled(t, source, map[string]any{"optimizer": map[string]any{"enabled": false}})
+}
+
+func TestWordsAreFollowedIntoLowLevelCalls(t *testing.T) {
+	compareCompiled(t, `contract C {
+		function send(address to, int256 delta) private { (bool ok,) = to.call(abi.encodeWithSignature("move(int256)", delta)); require(ok); }
+		function lower(address to, int256 delta) external { require(delta < 0); send(to, delta); }
+		function move(address to, int256 delta) external { send(to, delta); }
+	}`, map[string]any{"evmVersion": "paris"})
+}
+
+func TestZeroIsANumberWhereNoHashIsAKey(t *testing.T) {
+	compareCompiled(t, `contract C { uint256 public constant FEE = 0; }`, nil)
+	compareCompiled(t, `contract C {
+		bytes32 public constant NONE = 0;
+		mapping(bytes32 => bool) public seen;
+		function mark() external { seen[keccak256(msg.data)] = true; }
+	}`, nil)
+}
+
+func TestVyperStorageIsTypedByItsUse(t *testing.T) {
+	for want, use := range map[string]string{
+		"bool":    "0x01 PUSH0 SSTORE",
+		"uint256": "0x01 PUSH0 SSTORE PUSH0 SLOAD 0x02 ADD PUSH0 SSTORE",
+		"address": "PUSH0 PUSH0 PUSH0 PUSH0 PUSH0 SLOAD GAS STATICCALL",
+		"bytes32": "PUSH0 SLOAD 0x04 CALLDATALOAD XOR @end JUMPI",
+	} {
+		got := must(bytecode.Analyze(assemble(loadSelector + "0x11111111 DUP2 XOR @other JUMPI PUSH0 SLOAD 0x60 MSTORE 0x20 0x60 RETURN " +
+			"other: 0x22222222 DUP2 XOR @end JUMPI " + use + " STOP end: PUSH0 PUSH0 REVERT")))
+		if got.Compiler != "vyper" || got.Functions[0].Outputs != want {
+			t.Errorf("%s: got %+v", want, got)
+		}
+	}
+}
+
 // These follow the code of compilers that the tests cannot run.
 func TestOldCompilersArguments(t *testing.T) {
 	const mask = "0xffffffffffffffffffffffffffffffffffffffff AND "

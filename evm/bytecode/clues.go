@@ -63,6 +63,9 @@ const (
 	sortsUsual // by the place of the decoder among the others
 	sortsRare
 	sharesDecoder
+
+	// resultSorts is the first of the bits that hold the sort of its function's first result.
+	resultSorts
 )
 
 func (s setting) when(holds bool) setting { return s * setting(truth(holds)) }

@@ -134,6 +134,9 @@ func (m *machine) validated(v *value, holds bool, otherwise place) {
 	if v.a == nil || v.b == nil || otherwise&silent == 0 {
 		return
 	}
+	if v.op == opLt && m.fn.bound < 256 && !m.vyper && (m.fn.index == v.a || m.fn.index == v.b) {
+		m.member = m.fn.index
+	}
 	a, b := v.a, v.b
 	var w word
 	switch {
@@ -142,6 +145,7 @@ func (m *machine) validated(v *value, holds bool, otherwise place) {
 			a, b = b, a
 		}
 		if b.from == a.from {
+			m.used(a, verbatim.when(a == b))
 			w = m.cleanup(b)
 			m.validates = m.validates || w.known() && a.has(raw) && a.epoch+8 >= m.epoch
 		}

@@ -101,8 +101,8 @@ func (m *machine) plainReturn(start, size uint64, types []typ) {
 		return
 	}
 	switch v, w := m.read(start); {
-	case v.equals(0) && !m.vyper: // more often an empty hash than a number
-		types[0].guess = word{fixedBytes, 32}
+	case v.equals(0) && !m.vyper:
+		types[0].from = m.shared(zeroConstant)
 	case v.sum >= 6 && v.below(19) && (m.vyper || w != nil && w.fresh): // a count of digits, its mask folded away
 		types[0].guess = word{unsigned, 1}
 	}
@@ -140,6 +140,7 @@ func (m *machine) reverts(start, size *value) {
 	switch {
 	case !ok || selector == panicSelector:
 	case selector == errorSelector:
+		m.usedTerms(size, textual)
 		if len(m.fn.messages) < maxListed {
 			if message := m.message(start.sum + 36); len(message) > 0 && !slices.Contains(m.fn.messages, string(message)) && m.roomForType() {
 				m.fuel -= len(message)
@@ -240,12 +241,16 @@ func (m *machine) call(op byte) *value {
 	}
 	in, inSize, out, outSize := m.operand(next), m.operand(next+1), m.operand(next+2), m.operand(next+3)
 	m.fn.calls++
-	m.usedTerms(inSize, payload)
 	m.fn.callee = 0
-	switch {
-	case target.equals(identityPrecompile):
+	if target.equals(identityPrecompile) {
 		m.copy(opMcopy, out, in, outSize)
 		return m.unknown(op)
+	}
+	m.usedTerms(inSize, payload)
+	if m.vyper && target.from != nil && target.from.slot == nil {
+		target.from.word = word{address, 20} // it loads an address without cleaning it
+	}
+	switch {
 	case target.equals(1): // ecrecover takes a hash, v, r and s
 		for _, at := range [3]uint64{0, 64, 96} {
 			if v, _ := m.read(in.sum + at); v != nil {

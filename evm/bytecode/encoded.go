@@ -185,6 +185,10 @@ func (m *machine) encodedWord(v *value, w *write) typ {
 		return typ{}
 	}
 	t := m.copiedWord(v)
+	if w != nil && w.enum {
+		t.word = word{unsigned, 1}
+		return t
+	}
 	validated := v.from != nil && v.from.slot != nil && v.from.slot.checked == t.word
 	if legacy := !m.vyper && !m.viaIR; legacy && w != nil && !w.fresh && !validated &&
 		t.word.known() && t.word.bytes < 32 && t.word.kind != address {

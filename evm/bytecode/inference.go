@@ -5,6 +5,9 @@ import "math/bits"
 // maxVariables bounds the variables and the links that one contract may have.
 const maxVariables = 1 << 13
 
+// zeroConstant names the variable for public constants that are zero.
+const zeroConstant = 0
+
 // inference settles the types that compile alike, such as uint256 and bytes32, from how words are
 // used anywhere in the contract.
 type inference struct {
@@ -88,6 +91,8 @@ func (m *machine) flow(v *value, to *variable, how uses) {
 		m.link(v.from, to)
 	default:
 		switch w := m.evident(v); {
+		case m.vyper && v.equals(1):
+			to.uses |= toByte // True, unless something computes with it
 		case w == word{fixedBytes, 32}:
 			to.uses |= digest
 		case w == word{signed, 32}:
@@ -139,6 +144,8 @@ func (m *machine) observe(v *value) {
 		switch how = numeric | unsignedUse; {
 		case m.vyper && (a.has(known) || b.has(known)):
 			how = compared
+		case m.maskWidth(a) == 160, m.powerOfTwo(b) == 160: // whether it holds an address
+			how = toAddress
 		case a.from != nil && b.from != nil, a.op == opKeccak, b.op == opKeccak: // hashes are sorted too
 			how = ordered | unsignedUse
 			m.equate(a, b)

@@ -56,6 +56,8 @@ type path struct {
 	returned, encoding uint32
 	// loaded is the address of the last word read from memory since a word was written.
 	loaded uint64
+	// member is what was checked to be under a small constant since then, as an encoder checks an enum.
+	member *value
 	// loop is set from the start of an early turn of a counted loop to the next write.
 	loop loopTurn
 }
@@ -212,8 +214,11 @@ func (m *machine) step(op byte, shape shape) bool {
 		m.used(m.operand(1), numeric)
 	case opBlockhash:
 		m.used(m.operand(0), numeric)
-	case opCreate2:
-		m.used(m.operand(3), digest)
+	case opCreate, opCreate2:
+		m.usedTerms(m.operand(2), payload)
+		if op == opCreate2 {
+			m.used(m.operand(3), digest)
+		}
 	default:
 		if pushWidth(op) > 0 {
 			result = m.constant(op, m.immediate(m.pc))

@@ -22,6 +22,8 @@ type write struct {
 	op     byte
 	// fresh is set when the encoder itself made the word, so that a mask on it is the encoder's.
 	fresh bool
+	// enum is set when the word was checked as a member of an enum is.
+	enum bool
 }
 
 func (m *machine) record(w write) {
@@ -52,15 +54,15 @@ func (m *machine) mstore(address, v *value) {
 		}
 		m.record(write{
 			op: opMstore, address: address.sum, size: 32, value: v, loop: m.loop,
-			source: m.loaded, fresh: v.epoch >= m.encoding,
+			source: m.loaded, fresh: v.epoch >= m.encoding, enum: v == m.member,
 		})
-		m.loaded, m.loop = 0, loopTurn{}
+		m.loaded, m.member, m.loop = 0, nil, loopTurn{}
 	}
 }
 
 func (m *machine) mload(address *value) *value {
 	if address.sum == freePointer {
-		m.encoding, m.loaded, m.loop = m.returned, 0, loopTurn{}
+		m.encoding, m.loaded, m.member, m.loop = m.returned, 0, nil, loopTurn{}
 	} else if !isLow(address.sum) {
 		m.loaded = address.sum
 	}
@@ -128,6 +130,34 @@ func (m *machine) read(address uint64) (*value, *write) {
 	return v, first
 }
 
+// readEncoded is read for data that may have been copied word by word, and so out of step with the
+// words after its selector. It returns nil for a word that was partly overwritten.
+func (m *machine) readEncoded(address uint64) *value {
+	w, steps := m.memory, 0
+	for ; w != nil && steps < maxHistory; w, steps = w.previous, steps+1 {
+		at := address - w.address
+		if at >= w.size || w.op == opMload && at != 0 {
+			continue
+		}
+		if w.op == opMcopy {
+			address = w.value.sum + at
+		} else if w.op != opMstore || at == 0 {
+			break
+		} else if address = w.source + at; w.source == 0 {
+			w = nil
+			break
+		}
+	}
+	m.fuel -= steps / 4
+	switch {
+	case w == nil || steps == maxHistory:
+		return nil
+	case w.op == opMstore || w.op == opMload:
+		return w.value
+	}
+	return m.copied(w, address-w.address)
+}
+
 // copied returns the word at a distance from the start of a copy.
 func (m *machine) copied(w *write, at uint64) *value {
 	switch {
@@ -145,6 +175,8 @@ func (m *machine) copied(w *write, at uint64) *value {
 	v := m.newValue(w.op, fingerprint(w.op, w.address+at, w.value.sum), 0)
 	if w.op == opReturndatacopy && w.source != 0 && at < 256 {
 		v.from = m.shared(mix(w.source, at))
+	} else if w.op == opCodecopy && m.vyper { // an immutable that is not filled in yet
+		v.from = m.shared(mix(w.value.sum+at, opCodecopy))
 	}
 	return v
 }

@@ -34,6 +34,9 @@ func (m *machine) propagate() {
 			v.word = v.late
 		}
 		v.word, v.linked = v.own(), v.uses
+		if m.vyper && !v.word.known() && v.uses&(inStorage|toByte) == inStorage|toByte {
+			v.word = word{boolean, 1}
+		}
 		if m.lateCleaning > 0 && !v.word.known() && v.uses&toAddress != 0 {
 			v.word = word{address, 20} // the oldest solc stores an address as it comes, and cleans it on reading
 		}
@@ -90,6 +93,8 @@ func (m *machine) settle(t typ) word {
 		return v.word // these compilers leave narrow words as they are here
 	case v.word.kind == signed || v.word.kind == fixedBytes || v.word.kind == unsigned:
 		return word{v.word.kind, 32}
+	case m.vyper && v.uses&fixedSlot != 0 && v.linked&(equated|hashed) != 0:
+		return word{fixedBytes, 32} // a setting that is only compared or hashed
 	case m.vyper, !argument && t.guess.known():
 		return t.guess
 	case v.word.kind == address && argument:

@@ -1,18 +1,14 @@
 package bytecode
 
-// maxHashed is how many words of a hash's input are looked at.
-const maxHashed = 16
+// maxHashed is how many words of a hash's or a call's input are looked at.
+const maxHashed = 32
 
 // keccak returns a hash. For the location of a mapping's value, a is the mapping and b the key;
 // for the start of an array's elements, a is the array.
 func (m *machine) keccak(start, size *value) *value {
 	v := m.unknown(opKeccak)
-	words := 0
-	if size.below(32*maxHashed + 1) {
-		words = int(size.sum+31) / 32
-	}
-	var input [maxHashed]*value
-	for i := range words {
+	var input [2]*value
+	for i := 0; size.below(65) && 32*i < int(size.sum); i++ {
 		input[i], _ = m.read(start.sum + uint64(32*i))
 	}
 	scratch := start.equals(0) || m.vyper && start.below(0x100)
@@ -25,24 +21,29 @@ func (m *machine) keccak(start, size *value) *value {
 	case scratch && size.equals(32) && input[0] != nil:
 		v.a, v.sum = input[0], fingerprint(opKeccak, input[0].sum, 0)
 	default:
-		m.hashedWords(input[:words])
+		m.hashedWords(start.sum, size)
 		m.hashedData(start, size)
 	}
 	return v
 }
 
 // hashedWords links the words of a hash's input with those that the same instruction hashes elsewhere.
-func (m *machine) hashedWords(words []*value) {
-	typed := len(words) > 0 && words[0] != nil && words[0].has(known) && !words[0].has(small)
-	for i, w := range words {
-		if w == nil || w.from == nil {
-			continue
+func (m *machine) hashedWords(start uint64, size *value) {
+	first, _ := m.read(start)
+	second, _ := m.read(start + 32)
+	// One routine may hash all kinds of pairs of whole words.
+	specific := !size.below(65) || size.equals(64) && (m.isAddress(first) || m.isAddress(second))
+	how := hashed | hashedTyped.when(first != nil && first.has(known) && !first.has(small))
+	for at := 0; at < min(offset(size.sum), 32*maxHashed); {
+		v, w := m.read(start + uint64(at))
+		if v != nil && v.from != nil {
+			var parameter *variable
+			if specific {
+				parameter = m.shared(mix(uint64(m.pc<<16+offset(size.sum)), uint64(at)))
+			}
+			m.flow(v, parameter, how|hashedFirst.when(at == 0))
 		}
-		var parameter *variable
-		if len(words) > 1 {
-			parameter = m.shared(mix(uint64(m.pc<<16|len(words)), uint64(i)))
-		}
-		m.flow(w, parameter, hashed|hashedFirst.when(i == 0)|hashedTyped.when(typed))
+		at += m.packedSize(w)
 	}
 }
 
@@ -144,4 +145,16 @@ func storedLength(v *value) *value {
 		return v.a
 	}
 	return nil
+}
+
+// packedSize is the distance from a written word to the next, which abi.encodePacked may write over it.
+func (m *machine) packedSize(word *write) int {
+	size, steps := 32, 0
+	for w := m.memory; word != nil && w != nil && w != word && steps < 4*maxHashed; w, steps = w.previous, steps+1 {
+		if d := w.address - word.address; d > 0 && d < 32 && w.op != opMload {
+			size = int(d)
+		}
+	}
+	m.fuel -= steps / 4
+	return size
 }

@@ -23,7 +23,7 @@ const (
 	topic     // of an event
 	doubled   // as the length of a string is, to be stored
 	textual   // known to be text
-	payload   // the length of a call's input
+	payload   // the length of a call's input, or of the code to create
 	innerKey  // of a mapping in a mapping
 	tested    // for zero
 	leading   // the first word of a call's or an event's data
@@ -46,6 +46,7 @@ const (
 	hashedAlone // a byte string, with nothing else
 	bounded     // ordered against a small constant
 	matched     // compared with a constant other than zero
+	verbatim    // validated by a routine that changes nothing, as in unoptimised code
 
 	// cleaning is what a decoder may do to a word as it cleans it.
 	cleaning = masked | tested | toAddress | toByte | toNumber | toBytes | buffered | packed
@@ -65,22 +66,26 @@ func (m *machine) passWords(start uint64, size *value, receiver uint64, how uses
 	m.usedTerms(size, how)
 	place := leading
 	for at := 0; at+32 <= min(offset(size.sum), 32*maxHashed); at += 32 {
-		v, _ := m.read(start + uint64(at))
+		v := m.readEncoded(start + uint64(at))
 		if v == nil {
 			return
 		}
 		if length := m.lengthAt(start, v, at); length != nil {
 			m.flow(length, m.shared(mix(receiver, uint64(at+9))), how|place)
-			if first, _ := m.read(start + v.sum + 32); first != nil && length.has(counted|scaled) && !length.has(rounded) {
+			if first := m.readEncoded(start + v.sum + 32); first != nil && length.has(counted|scaled) && !length.has(rounded) {
 				m.flow(first, m.shared(mix(receiver, uint64(at+10))), how|place)
 			}
 		} else if v.from != nil || !v.has(small) {
 			m.flow(v, m.shared(mix(receiver, uint64(at+8))), how|place)
 		}
-		if place = 0; m.evident(v).kind == address || v.has(raw) && v.from.slot.checked.kind == address {
+		if place = 0; m.isAddress(v) {
 			place = trailing
 		}
 	}
+}
+
+func (m *machine) isAddress(v *value) bool {
+	return v != nil && (m.evident(v).kind == address || v.has(raw) && v.from.slot.checked.kind == address)
 }
 
 // lengthAt returns the length of the argument that v leads to, if v is an offset that lies at a
@@ -89,7 +94,7 @@ func (m *machine) lengthAt(start uint64, v *value, at int) *value {
 	if v.from != nil || offset(v.sum) <= at || v.sum%32 != 0 {
 		return nil
 	}
-	if length, _ := m.read(start + v.sum); length != nil && length.has(raw) && length.from.slot.depth > 1 {
+	if length := m.readEncoded(start + v.sum); length != nil && length.has(raw) && length.from.slot.depth > 1 {
 		return length
 	}
 	return nil
