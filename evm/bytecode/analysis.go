@@ -86,10 +86,10 @@ type routine struct {
 	// exit is the outermost return address that a reverting path held.
 	exit uint64
 	// decoder is the return address of a routine that decodes all arguments, at decoderAt on the stack.
-	// loads and allocates say what it did.
-	decoder          *value
-	decoderAt        int
-	loads, allocates bool
+	// looked is set once it has loaded an argument or checked the size of one; allocates, if it allocated before.
+	decoder           *value
+	decoderAt         int
+	looked, allocates bool
 	// arrayStart is where a decoder last began an array.
 	arrayStart int
 	// walk is the first element of an array that a loop has begun to run over.

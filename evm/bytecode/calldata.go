@@ -126,7 +126,7 @@ func (m *machine) calldataload(address *value, skip int, copied bool) *value {
 	}
 	s.decoded = s.decoded || base == m.fn.root && m.fn.untouched() && index == nil && !copied && !base.within(at)
 	if m.inDecoder() {
-		if m.fn.loads = true; m.loop.turn == 1 {
+		if m.fn.looked = true; m.loop.turn == 1 {
 			s.repeats = int(m.loop.of)
 		}
 	}

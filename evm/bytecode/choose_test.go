@@ -29,6 +29,10 @@ func TestSoleStaticStruct(t *testing.T) {
 		mapping(address => uint96) owed;
 		function lazy(S calldata s) external { owed[s.to] = s.amount; }
 		function copied(S memory s) external { owed[s.to] += s.amount; }
+		struct Outer { uint32 chain; S inner; }
+		function lazyOuter(Outer calldata o) external { S memory s = o.inner; owed[s.to] = s.amount / o.chain; }
+		function copiedOuter(Outer memory o) external { owed[o.inner.to] = o.inner.amount * o.chain; }
+		function beside(S memory s, uint32 chain) external { owed[s.to] = s.amount % chain; }
 		function loose(address to, uint96 amount) external { owed[to] -= amount; }
 	}`, nil)
 }

@@ -49,6 +49,7 @@ func (m *machine) sizeChecked(v *value, holds bool) {
 		return
 	}
 	base.isOffset = true
+	m.fn.looked = m.fn.looked || m.inDecoder()
 	switch start := -offset(have.sum); {
 	case holds && start == 0:
 		m.fn.arrayStart = end - 32
@@ -78,10 +79,10 @@ func (m *machine) inDecoder() bool {
 }
 
 // soleStruct reports whether static arguments are one struct, whose own size check the optimiser
-// has dropped. The decoder leaves a calldata struct unread, and allocates for one in memory.
+// has dropped. The decoder leaves a calldata struct unread, and allocates first for one in memory.
 func (r *routine) soleStruct(types []typ) bool {
-	flat := !slices.ContainsFunc(types, func(t typ) bool { return t.form != oneWord })
-	return r.decoder != nil && len(types) > 0 && flat && (!r.loads || r.allocates)
+	grouped := len(types) == 1 && types[0].form != oneWord
+	return r.decoder != nil && len(types) > 0 && !grouped && !slices.ContainsFunc(types, typ.dynamic) && (!r.looked || r.allocates)
 }
 
 // arrayStart finds where the fixed array starts whose end a decoder checks. The optimiser may have

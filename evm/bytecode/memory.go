@@ -41,7 +41,7 @@ func (m *machine) mstore(address, v *value) {
 	}
 	switch {
 	case isLow(address.sum):
-		m.fn.allocates = m.fn.allocates || address.sum == freePointer && m.inDecoder()
+		m.fn.allocates = m.fn.allocates || address.sum == freePointer && m.inDecoder() && !m.fn.looked
 		m.low[address.sum/32] = v
 	case address.sum == 28 && v.op == opFirstWord:
 		m.low[0] = m.selector()
