@@ -16,12 +16,12 @@ const (
 	typeFuel = 32
 )
 
-// These bound memory, whatever fuel is left, to about 12 MB in all. The first five count for one function.
+// These bound memory, whatever fuel is left, to about 11 MB in all. The first five count for one function.
 const (
-	maxValues  = 120_000
-	maxWides   = 20_000
-	maxWrites  = 24_000
-	maxCells   = 30_000
+	maxValues  = 112_000
+	maxWides   = 16_000
+	maxWrites  = 20_000
+	maxCells   = 20_000
 	maxWaiting = 3_000
 	maxTypes   = 5_000
 	maxSignals = 512 // events, and errors
@@ -48,7 +48,7 @@ type findings struct {
 	lateCleaning int
 	// deployed is the part of the code that is returned, as creation code does.
 	deployed []byte
-	// types counts the types that were read, and overflowed is set once something was left out.
+	// types counts the types and the words of text that were read, and overflowed is set once something was left out.
 	types      int
 	overflowed bool
 }

@@ -14,15 +14,9 @@ import (
 
 	"github.com/chaintool-go/chaintool/evm/abi"
 	"github.com/chaintool-go/chaintool/evm/bytecode"
+	"github.com/chaintool-go/chaintool/internal/must"
 	"github.com/chaintool-go/chaintool/internal/testchain"
 )
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
 
 func ExampleAnalyze() {
 	code, _ := bytecode.Parse("0x5f3560e01c6318160ddd146011575f5ffd5b346021575f5460805260206080f35b5f5ffd")
@@ -87,7 +81,7 @@ func compare(t *testing.T, have, want []string) {
 func compareNotes(t *testing.T, got *bytecode.Result, truth abi.ABI, want map[string]string) {
 	t.Helper()
 	for name, notes := range want {
-		selector := must(truth.Function(name, -1)).Selector()
+		selector := must.Get(truth.Function(name, -1)).Selector()
 		i := slices.IndexFunc(got.Functions, func(f bytecode.Function) bool { return f.Selector == selector })
 		if have := strings.Join(got.Functions[i].Behaviour.Notes(), "; "); have != notes {
 			t.Errorf("%s: notes are %q, want %q", name, have, notes)
@@ -96,7 +90,7 @@ func compareNotes(t *testing.T, got *bytecode.Result, truth abi.ABI, want map[st
 }
 
 func TestSolidity(t *testing.T) {
-	source := string(must(os.ReadFile("testdata/Shapes.sol")))
+	source := string(must.Get(os.ReadFile("testdata/Shapes.sol")))
 	for name, settings := range map[string]map[string]any{
 		"optimised":   nil,
 		"unoptimised": {"optimizer": map[string]any{"enabled": false}},
@@ -105,7 +99,7 @@ func TestSolidity(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			artifact := testchain.CompileWith(t, source, settings)["Shapes"]
-			truth, got := must(abi.Parse(artifact.ABI)), must(bytecode.Analyze(artifact.Runtime))
+			truth, got := must.Get(abi.Parse(artifact.ABI)), must.Get(bytecode.Analyze(artifact.Runtime))
 			compare(t, lines(got), lines(expected(truth)))
 			compareNotes(t, got, truth, map[string]string{
 				"owner":   "plain getter of stored data",
@@ -124,9 +118,9 @@ func TestSolidity(t *testing.T) {
 				t.Errorf("compiler %q, delegates %v", got.Compiler, got.Delegates)
 			}
 
-			vote := must(truth.Function("vote", -1)).Selector()
+			vote := must.Get(truth.Function("vote", -1)).Selector()
 			b := got.Functions[slices.IndexFunc(got.Functions, func(f bytecode.Function) bool { return f.Selector == vote })].Behaviour
-			if voted := must(truth.Event("Voted")).Topic(); len(b.Emits) != 1 || b.Emits[0] != voted || len(b.Raises) != 2 {
+			if voted := must.Get(truth.Event("Voted")).Topic(); len(b.Emits) != 1 || b.Emits[0] != voted || len(b.Raises) != 2 {
 				t.Errorf("vote emits %x and raises %x", b.Emits, b.Raises)
 			}
 
@@ -141,8 +135,8 @@ func TestSolidity(t *testing.T) {
 func TestVyper(t *testing.T) {
 	for _, version := range []string{"0.3.3", "0.3.7"} {
 		t.Run(version, func(t *testing.T) {
-			file := must(os.ReadFile("testdata/shapes-" + version + ".json"))
-			truth, got := must(abi.Parse(file)), must(bytecode.Analyze(must(bytecode.Parse(string(file)))))
+			file := must.Get(os.ReadFile("testdata/shapes-" + version + ".json"))
+			truth, got := must.Get(abi.Parse(file)), must.Get(bytecode.Analyze(must.Get(bytecode.Parse(string(file)))))
 			compare(t, lines(got), lines(expected(truth)))
 			compareNotes(t, got, truth, map[string]string{
 				"owner":     "plain getter of stored data",
@@ -166,12 +160,12 @@ var artifacts = []string{
 }
 
 func readArtifact(t testing.TB, path string) (code []byte, truth abi.ABI) {
-	file := must(os.ReadFile(filepath.Join(testchain.Root(t), "tools/node_modules", path)))
+	file := must.Get(os.ReadFile(filepath.Join(testchain.Root(t), "tools/node_modules", path)))
 	var artifact struct{ ABI json.RawMessage }
 	if err := json.Unmarshal(file, &artifact); err != nil {
 		t.Fatal(err)
 	}
-	return must(bytecode.Parse(string(file))), must(abi.Parse(artifact.ABI))
+	return must.Get(bytecode.Parse(string(file))), must.Get(abi.Parse(artifact.ABI))
 }
 
 // layouts is lines without what code may not show: which word, string or bytes, and all of
@@ -185,7 +179,7 @@ func TestRealContracts(t *testing.T) {
 	for _, path := range artifacts {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			code, truth := readArtifact(t, path)
-			got, want := must(bytecode.Analyze(code)), expected(truth)
+			got, want := must.Get(bytecode.Analyze(code)), expected(truth)
 			// An ABI also lists the events that only the constructor or another contract emits.
 			want.Events = slices.DeleteFunc(want.Events, func(e bytecode.Event) bool { return !bytes.Contains(code, e.Topic[:]) })
 			compare(t, layouts(got), layouts(want))
@@ -198,12 +192,12 @@ func TestResultsDoNotDependOnEarlierWork(t *testing.T) {
 	var first []*bytecode.Result
 	for _, path := range artifacts {
 		code, _ := readArtifact(t, path)
-		codes, first = append(codes, code), append(first, must(bytecode.Analyze(code)))
+		codes, first = append(codes, code), append(first, must.Get(bytecode.Analyze(code)))
 	}
 	for i, code := range slices.Backward(codes) {
 		t.Run(artifacts[i], func(t *testing.T) {
 			t.Parallel()
-			if !reflect.DeepEqual(must(bytecode.Analyze(code)), first[i]) {
+			if !reflect.DeepEqual(must.Get(bytecode.Analyze(code)), first[i]) {
 				t.Error("a second analysis differs from the first")
 			}
 		})
@@ -224,7 +218,7 @@ func BenchmarkAnalyze(b *testing.B) {
 		b.Run(filepath.Base(path), func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				must(bytecode.Analyze(code))
+				must.Get(bytecode.Analyze(code))
 			}
 		})
 	}

@@ -6,13 +6,14 @@ import (
 
 	"github.com/chaintool-go/chaintool/evm/abi"
 	"github.com/chaintool-go/chaintool/evm/bytecode"
+	"github.com/chaintool-go/chaintool/internal/must"
 	"github.com/chaintool-go/chaintool/internal/testchain"
 )
 
 func compareCompiled(t *testing.T, source string, settings map[string]any) {
 	t.Helper()
 	artifact := testchain.CompileWith(t, source, settings)["C"]
-	compare(t, lines(must(bytecode.Analyze(artifact.Runtime))), lines(expected(must(abi.Parse(artifact.ABI)))))
+	compare(t, lines(must.Get(bytecode.Analyze(artifact.Runtime))), lines(expected(must.Get(abi.Parse(artifact.ABI)))))
 }
 
 func TestUnoptimisedDecodersShowTypes(t *testing.T) {
@@ -108,7 +109,7 @@ func TestVyperStorageIsTypedByItsUse(t *testing.T) {
 		"address": "PUSH0 PUSH0 PUSH0 PUSH0 PUSH0 SLOAD GAS STATICCALL",
 		"bytes32": "PUSH0 SLOAD 0x04 CALLDATALOAD XOR @end JUMPI",
 	} {
-		got := must(bytecode.Analyze(assemble(loadSelector + "0x11111111 DUP2 XOR @other JUMPI PUSH0 SLOAD 0x60 MSTORE 0x20 0x60 RETURN " +
+		got := must.Get(bytecode.Analyze(assemble(loadSelector + "0x11111111 DUP2 XOR @other JUMPI PUSH0 SLOAD 0x60 MSTORE 0x20 0x60 RETURN " +
 			"other: 0x22222222 DUP2 XOR @end JUMPI " + use + " STOP end: PUSH0 PUSH0 REVERT")))
 		if got.Compiler != "vyper" || got.Functions[0].Outputs != want {
 			t.Errorf("%s: got %+v", want, got)
@@ -134,7 +135,7 @@ func TestOldCompilersArguments(t *testing.T) {
 			"loop: 0x0120 MLOAD 0x04 ADD CALLDATALOAD 0xa0 SHR @fail JUMPI 0x20 0x0120 MLOAD ADD 0x0120 MSTORE " +
 			"0x0280 0x0120 MLOAD LT ISZERO @done JUMPI @loop JUMP done: STOP fail: 0x00 DUP1 REVERT"},
 	} {
-		got := must(bytecode.Analyze(assemble(c.source))).Functions[0].Inputs
+		got := must.Get(bytecode.Analyze(assemble(c.source))).Functions[0].Inputs
 		if strings.Replace(got, "string", "bytes", 1) != c.want {
 			t.Errorf("%s: got %s", name, got)
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/ethereum/go-ethereum/core/vm/runtime"
 
 	"github.com/chaintool-go/chaintool/evm/bytecode"
+	"github.com/chaintool-go/chaintool/internal/must"
 )
 
 // assemble reads mnemonics, hex numbers to push (0x..), labels (name: for a JUMPDEST, name. for
@@ -32,9 +33,9 @@ func assemble(source string) []byte {
 			case strings.HasPrefix(word, "#@"):
 				code = append(code, byte(at>>8), byte(at))
 			case word[0] == '#':
-				code = append(code, must(hex.DecodeString(word[1:]))...)
+				code = append(code, must.Get(hex.DecodeString(word[1:]))...)
 			case strings.HasPrefix(word, "0x"):
-				data := must(hex.DecodeString(word[2:]))
+				data := must.Get(hex.DecodeString(word[2:]))
 				code = append(append(code, byte(vm.PUSH0)+byte(len(data))), data...)
 			case vm.StringToOp(word).String() != word:
 				panic("no opcode " + word)
@@ -93,12 +94,12 @@ func TestDispatchers(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			code := assemble(c.source)
 			for selector, succeeds := range map[string]bool{"11111111": true, "22222200": true, "33333333": false} {
-				_, _, err := runtime.Execute(code, must(hex.DecodeString(fmt.Sprintf("%s%064x", selector, 1))), nil)
+				_, _, err := runtime.Execute(code, must.Get(hex.DecodeString(fmt.Sprintf("%s%064x", selector, 1))), nil)
 				if (err == nil) != succeeds {
 					t.Fatalf("the fixture is wrong: selector %s gives %v on the EVM", selector, err)
 				}
 			}
-			got := must(bytecode.Analyze(code))
+			got := must.Get(bytecode.Analyze(code))
 			want := []string{
 				"function 11111111(address) view (uint256)",
 				"function 22222200(uint256) payable ()",
@@ -112,22 +113,22 @@ func TestDispatchers(t *testing.T) {
 }
 
 func TestZeroSelector(t *testing.T) {
-	got := must(bytecode.Analyze(assemble(loadSelector + "DUP1 ISZERO @set JUMPI" + bodies)))
+	got := must.Get(bytecode.Analyze(assemble(loadSelector + "DUP1 ISZERO @set JUMPI" + bodies)))
 	if len(got.Functions) != 1 || got.Functions[0].Selector != [4]byte{} {
 		t.Errorf("got %s", lines(got))
 	}
 }
 
 func TestTronChecks(t *testing.T) {
-	got := must(bytecode.Analyze(assemble("#d3 @fail JUMPI #d2 @fail JUMPI " + loadSelector + "0x11111111 EQ @get JUMPI" + bodies)))
+	got := must.Get(bytecode.Analyze(assemble("#d3 @fail JUMPI #d2 @fail JUMPI " + loadSelector + "0x11111111 EQ @get JUMPI" + bodies)))
 	if len(got.Functions) != 1 || got.Functions[0].Inputs != "address" {
 		t.Errorf("got %s", lines(got))
 	}
 }
 
 func TestMinimalProxy(t *testing.T) {
-	code := must(bytecode.Parse("363d3d373d3d3d363d73" + strings.Repeat("be", 20) + "5af43d82803e903d91602b57fd5bf3"))
-	if got := must(bytecode.Analyze(code)); len(got.Functions) > 0 || !got.Fallback || !got.Delegates {
+	code := must.Get(bytecode.Parse("363d3d373d3d3d363d73" + strings.Repeat("be", 20) + "5af43d82803e903d91602b57fd5bf3"))
+	if got := must.Get(bytecode.Analyze(code)); len(got.Functions) > 0 || !got.Fallback || !got.Delegates {
 		t.Errorf("got %+v", got)
 	}
 }

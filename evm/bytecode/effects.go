@@ -144,6 +144,7 @@ func (m *machine) reverts(start, size *value) {
 		if len(m.fn.messages) < maxListed {
 			if message := m.message(start.sum + 36); len(message) > 0 && !slices.Contains(m.fn.messages, string(message)) && m.roomForType() {
 				m.fuel -= len(message)
+				m.types += len(message) / 32
 				m.fn.messages = append(m.fn.messages, string(message))
 			}
 		}

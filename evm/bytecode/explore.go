@@ -13,7 +13,7 @@ const (
 	manyVisits = 300
 	// manyContexts is the number of contexts, beyond manyVisits, after which a branch is familiar.
 	manyContexts = 3
-	visitSlots   = 1 << 14
+	visitSlots   = 1 << 13
 )
 
 // explorer schedules paths, so that each side of each branch is run once in each calling context.

@@ -17,6 +17,7 @@ import (
 	"github.com/chaintool-go/chaintool/evm/bytecode"
 	"github.com/chaintool-go/chaintool/evm/signatures"
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/must"
 )
 
 // costly returns code that makes an analysis work hard: many functions with the same body.
@@ -87,11 +88,11 @@ func TestCostlyCodeIsBounded(t *testing.T) {
 		runtime.GC()
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		got := must(bytecode.Analyze(code))
+		got := must.Get(bytecode.Analyze(code))
 		signatures.Name(got)
 		runtime.ReadMemStats(&after)
 		t.Log(name, len(code), (after.TotalAlloc-before.TotalAlloc)>>10, len(got.Functions), got.Partial)
-		if allocated := (after.TotalAlloc - before.TotalAlloc) >> 20; allocated >= 24 {
+		if allocated := (after.TotalAlloc - before.TotalAlloc) >> 20; allocated >= 20 {
 			t.Errorf("%s: allocated %d MB", name, allocated)
 		}
 		if endless[name] && !got.Partial {
@@ -107,14 +108,14 @@ func BenchmarkCostlyCode(b *testing.B) {
 	for name, code := range costly() {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				must(bytecode.Analyze(code))
+				must.Get(bytecode.Analyze(code))
 			}
 		})
 	}
 }
 
 func TestOneEndlessFunctionLeavesTheOthersWhole(t *testing.T) {
-	got := must(bytecode.Analyze(assemble(loadSelector + "DUP1 0x00000001 EQ @spin JUMPI 0x11111111 EQ @get JUMPI" + bodies + "spin: @spin JUMP")))
+	got := must.Get(bytecode.Analyze(assemble(loadSelector + "DUP1 0x00000001 EQ @spin JUMPI 0x11111111 EQ @get JUMPI" + bodies + "spin: @spin JUMP")))
 	if spin, get := got.Functions[0], got.Functions[1]; !got.Partial || spin.Behaviour.AlwaysReverts || get.Inputs != "address" || get.Outputs != "uint256" {
 		t.Errorf("got %+v", got)
 	}
@@ -126,7 +127,7 @@ func TestARoutineCalledOftenIsNotExploredEachTime(t *testing.T) {
 	for i := range 100 {
 		source += fmt.Sprintf("@back%d @routine JUMP back%d: ", i, i)
 	}
-	got := must(bytecode.Analyze(assemble(source + "CALLER 0x80 MSTORE 0x20 0x80 RETURN")))
+	got := must.Get(bytecode.Analyze(assemble(source + "CALLER 0x80 MSTORE 0x20 0x80 RETURN")))
 	if got.Partial || got.Functions[0].Outputs != "address" {
 		t.Errorf("got %+v", got)
 	}
@@ -212,7 +213,7 @@ func TestMutatedCode(t *testing.T) {
 func seeds(t testing.TB) [][]byte {
 	codes := [][]byte{
 		assemble(loadSelector + "0x11111111 EQ @get JUMPI" + bodies),
-		must(bytecode.Parse(string(must(os.ReadFile("testdata/shapes-0.3.7.json"))))),
+		must.Get(bytecode.Parse(string(must.Get(os.ReadFile("testdata/shapes-0.3.7.json"))))),
 	}
 	for _, path := range artifacts {
 		code, _ := readArtifact(t, path)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/chaintool-go/chaintool/evm/bytecode"
 	"github.com/chaintool-go/chaintool/fault"
+	"github.com/chaintool-go/chaintool/internal/must"
 )
 
 func TestParse(t *testing.T) {
@@ -24,7 +25,7 @@ func TestParse(t *testing.T) {
 			t.Errorf("%q: got %x, %v", source, code, err)
 		}
 	}
-	linked := must(bytecode.Parse("73__$" + strings.Repeat("ab", 17) + "$__50"))
+	linked := must.Get(bytecode.Parse("73__$" + strings.Repeat("ab", 17) + "$__50"))
 	if got := hex.EncodeToString(linked); got != "73"+strings.Repeat("00", 20)+"50" {
 		t.Errorf("a link placeholder gives %s", got)
 	}
@@ -51,7 +52,7 @@ func FuzzParse(f *testing.F) {
 		if err != nil && !fault.Is(err, fault.InvalidInput) {
 			t.Fatal(err)
 		}
-		if again := must(bytecode.Parse(hex.EncodeToString(code))); !bytes.Equal(again, code) {
+		if again := must.Get(bytecode.Parse(hex.EncodeToString(code))); !bytes.Equal(again, code) {
 			t.Fatalf("%x comes back as %x", code, again)
 		}
 	})
