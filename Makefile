@@ -1,4 +1,4 @@
-# Needs Go and Node 20 or later. Everything else is installed on first use.
+# Needs Go 1.27 and Node 26. Everything else is installed on first use.
 export CGO_ENABLED := 0
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)

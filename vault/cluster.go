@@ -1,7 +1,6 @@
 package vault
 
 import (
-	"bytes"
 	"context"
 	"crypto/ecdsa"
 	"crypto/hmac"
@@ -17,9 +16,9 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"uuid"
 
 	"github.com/ethereum/go-ethereum/crypto"
-	"github.com/google/uuid"
 
 	"github.com/chaintool-go/chaintool/fault"
 	"github.com/chaintool-go/chaintool/vault/nildb"
@@ -81,9 +80,10 @@ func dial(ctx context.Context, urls []*url.URL, key *ecdsa.PrivateKey) (*cluster
 		}
 		dids = append(dids, node.DID)
 	}
-	id, err := uuid.NewRandomFromReader(bytes.NewReader(c.derive("collection", dids...)))
+	id := uuid.UUID(c.derive("collection", dids...))
+	id[6], id[8] = id[6]&0x0f|0x40, id[8]&0x3f|0x80 // nilDB demands a version and a variant
 	c.collection = nildb.Collection{ID: id.String(), Name: "chaintool-history", Schema: json.RawMessage(documentSchema)}
-	return c, err
+	return c, nil
 }
 
 // each runs work for every node at once, and waits for all even if one fails.

@@ -8,8 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/google/uuid"
+	"uuid"
 
 	"github.com/chaintool-go/chaintool/fault"
 )
@@ -59,7 +58,7 @@ type Erased struct {
 // Add stores r and returns it with its id and time. When it returns, the record is on disk.
 // It never waits for Nillion.
 func (h *History) Add(ctx context.Context, r Record) (Record, error) {
-	r.ID, r.Time = uuid.NewString(), time.Now().UTC()
+	r.ID, r.Time = uuid.NewV4().String(), time.Now().UTC()
 	body, err := json.Marshal(r)
 	if err != nil {
 		return r, err

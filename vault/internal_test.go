@@ -9,8 +9,7 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
-
-	"github.com/google/uuid"
+	"uuid"
 
 	"github.com/chaintool-go/chaintool/internal/store"
 )
@@ -48,7 +47,7 @@ func BenchmarkSearch(b *testing.B) {
 	r := Record{Kind: ToolUse, Action: "use_chaintool", Chain: "8453", From: address(1), Function: "transfer(address,uint256)", Outcome: "prepared"}
 	err = store.Transact(b.Context(), db, func(tx *sql.Tx) error {
 		for i := range count {
-			r.ID, r.Time, r.Tool, r.ToolIndex, r.Contract = uuid.NewString(), time.Unix(int64(i), 0), fmt.Sprint("Token ", i%100), new(uint64(i%100)), address(i%100)
+			r.ID, r.Time, r.Tool, r.ToolIndex, r.Contract = uuid.NewV4().String(), time.Unix(int64(i), 0), fmt.Sprint("Token ", i%100), new(uint64(i%100)), address(i%100)
 			r.Args, r.Summary = []string{address(i), "1.5 USDC"}, fmt.Sprintf("You send 1.5 USDC to %s for invoice%d.", address(i), i)
 			body, _ := json.Marshal(r)
 			if err := insert(b.Context(), tx, h.owner, r, string(body), ""); err != nil {

@@ -6,8 +6,7 @@ import (
 	"encoding/json"
 	"os"
 	"time"
-
-	"github.com/google/uuid"
+	"uuid"
 
 	"github.com/chaintool-go/chaintool/internal/store"
 )
@@ -41,7 +40,7 @@ func (v *Vault) Settle(ctx context.Context, s Settlement) error {
 			return err
 		}
 		for owner, r := range open {
-			r.ID, r.Time, r.Outcome, r.Summary, r.Hash = uuid.NewString(), time.Now().UTC(), s.Outcome, s.Summary, s.Hash
+			r.ID, r.Time, r.Outcome, r.Summary, r.Hash = uuid.NewV4().String(), time.Now().UTC(), s.Outcome, s.Summary, s.Hash
 			body, _ := json.Marshal(r) // it was JSON a moment ago
 			if err := insert(ctx, tx, owner, r, string(body), ""); err != nil {
 				return err

@@ -20,7 +20,7 @@ jobs:
           go-version-file: go.mod
       - uses: actions/setup-node@v4
         with:
-          node-version: 20
+          node-version: 26
       - run: make test
       - run: make lint
 

@@ -69,7 +69,7 @@ func TestOtherChainsPrecompilesAreLeftToTheNode(t *testing.T) {
 	l := newLab(t, "--chain-id", "777777")
 	stub, delegating := common.BytesToAddress(bytes.Repeat([]byte{2}, 20)), carol
 	l.Call(t, nil, "anvil_setCode", stub, "0x01")
-	l.Call(t, nil, "anvil_setCode", delegating, hexutil.Bytes(types.AddressToDelegation(l.address)))
+	l.Call(t, nil, "anvil_setCode", delegating, hexutil.Bytes(types.AddressToEIP7702Delegation(l.address)))
 	const noBLS, opcodes, p256Ends = 1, 2, 3
 	for name, c := range map[string]struct {
 		to    common.Address
@@ -105,7 +105,7 @@ func TestBlockValuesThatTheHeaderHidesComeFromTheNode(t *testing.T) {
 
 func TestAnEstimateDoesNotOverruleGasPaidInAdvance(t *testing.T) {
 	l := newLab(t, "--chain-id", "777777")
-	l.Call(t, nil, "anvil_setCode", alice, hexutil.Bytes(types.AddressToDelegation(l.address)))
+	l.Call(t, nil, "anvil_setCode", alice, hexutil.Bytes(types.AddressToEIP7702Delegation(l.address)))
 	var all chain.Quantity
 	l.Call(t, &all, "eth_getBalance", alice, "latest")
 	m := l.message(t, "spend(address,uint256)", bob, all.Big())

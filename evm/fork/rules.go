@@ -213,8 +213,8 @@ func (e era) config(chainID uint64) *params.ChainConfig {
 	return &params.ChainConfig{
 		ChainID:        new(big.Int).SetUint64(chainID),
 		HomesteadBlock: block(homestead), EIP150Block: block(tangerine),
-		EIP155Block: block(spuriousDragon), EIP158Block: block(spuriousDragon), ByzantiumBlock: block(byzantium),
-		ConstantinopleBlock: block(petersburg), PetersburgBlock: block(petersburg), IstanbulBlock: block(istanbul),
+		EIP155Block: block(spuriousDragon), EIP158Block: block(spuriousDragon), EIP170Block: block(spuriousDragon),
+		ByzantiumBlock: block(byzantium), ConstantinopleBlock: block(petersburg), PetersburgBlock: block(petersburg), IstanbulBlock: block(istanbul),
 		BerlinBlock: block(berlin), LondonBlock: block(london), ShanghaiTime: time(shanghai), CancunTime: time(cancun),
 		PragueTime: time(prague), OsakaTime: time(osaka), AmsterdamTime: time(amsterdam),
 		BlobScheduleConfig: &params.BlobScheduleConfig{Cancun: params.DefaultCancunBlobConfig, Prague: params.DefaultPragueBlobConfig},

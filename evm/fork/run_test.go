@@ -87,7 +87,7 @@ func TestAnySenderCanBeSimulated(t *testing.T) {
 
 func TestGasIsPaidBeforeCodeMeetsTheSendersBalance(t *testing.T) {
 	l := newLab(t)
-	l.Call(t, nil, "anvil_setCode", alice, hexutil.Bytes(types.AddressToDelegation(l.address)))
+	l.Call(t, nil, "anvil_setCode", alice, hexutil.Bytes(types.AddressToEIP7702Delegation(l.address)))
 	own := *l
 	own.address = alice
 	var all, received chain.Quantity

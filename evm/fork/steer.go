@@ -33,16 +33,16 @@ func (s steering) Load(code common.Hash) (vm.BitVec, bool) {
 
 func (s steering) Store(code common.Hash, bits vm.BitVec) { s.jumpDests[code] = bits }
 
+// branch knows its code by where that lies in memory, since a tracer is not told the hash.
 type branch struct {
-	code common.Hash
+	code *byte
 	pc   uint64
 }
 
 // steer may rewrite the condition of the JUMPI at pc.
 func (s steering) steer(pc uint64, scope tracing.OpContext) {
-	stack := scope.StackData()
-	frame, ok := scope.(*vm.ScopeContext)
-	if !ok || len(stack) < 2 {
+	stack, code := scope.StackData(), scope.ContractCode()
+	if len(stack) < 2 {
 		return
 	}
 	condition := &stack[len(stack)-2]
@@ -50,7 +50,7 @@ func (s steering) steer(pc uint64, scope tracing.OpContext) {
 	if condition.IsZero() {
 		taken, other = other, taken
 	}
-	if !s.doomed(frame.Contract, taken) || s.doomed(frame.Contract, other) {
+	if !s.doomed(code, taken) || s.doomed(code, other) {
 		return
 	}
 	if condition.IsZero() {
@@ -60,11 +60,11 @@ func (s steering) steer(pc uint64, scope tracing.OpContext) {
 	}
 }
 
-func (s steering) doomed(contract *vm.Contract, pc uint64) bool {
-	b := branch{contract.CodeHash, pc}
+func (s steering) doomed(code []byte, pc uint64) bool {
+	b := branch{&code[0], pc}
 	verdict, known := s.verdicts[b]
-	if !known || b.code == (common.Hash{}) { // creation code has no hash
-		walk := pathWalk{code: contract.Code, budget: lookAhead, table: stackEffects()}
+	if !known {
+		walk := pathWalk{code: code, budget: lookAhead, table: stackEffects()}
 		verdict = walk.reverts(pc, nil)
 		s.verdicts[b] = verdict
 	}

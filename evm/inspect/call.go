@@ -146,7 +146,7 @@ func (r *reading) delegations(tx rawTx) map[common.Address]fork.Override {
 		if target == (common.Address{}) {
 			r.risk(explain.Info, RiskDelegation, "The EIP-7702 delegation of %s is removed.", cmp.Or(d.Account, "an account"))
 		} else {
-			code = types.AddressToDelegation(target)
+			code = types.AddressToEIP7702Delegation(target)
 			where := "on chain " + d.ChainID
 			if d.ChainID == "0" {
 				where = "on every chain"

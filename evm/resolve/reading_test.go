@@ -276,7 +276,7 @@ func TestABurstMissesNoUpgrade(t *testing.T) {
 	}{
 		"no proxy": {address: coin},
 		"a slot":   {proxy, func() { l.setSlot(proxy, slotImplementation, counter) }, 1},
-		"EIP-7702": {account, func() { l.setCode(account, types.AddressToDelegation(counter)) }, 1},
+		"EIP-7702": {account, func() { l.setCode(account, types.AddressToEIP7702Delegation(counter)) }, 1},
 	} {
 		var calls atomic.Int32
 		client := clientFor(t, faultyNode(t, l.URL, func(method, _ string) bool { return method != "eth_chainId" && calls.Add(1) < 0 }))

@@ -1,6 +1,6 @@
 module example.com/own-action
 
-go 1.26.0
+go 1.27.0
 
 require github.com/chaintool-go/chaintool v0.0.0
 

@@ -59,7 +59,7 @@ func userFiles(t *testing.T) []userFile {
 				{": 6}", ": null}", "lacks decimals"},
 				{": 6}", ": 6},", "line 4: a comma stands before ']'"},
 				{": 6}", ": 6} // mine", "line 3: JSON has no comments"},
-				{`"MINE"`, "5", "line 2: Tokens.Symbol cannot be a JSON number"},
+				{`"MINE"`, "5", "line 2: tokens.0.symbol cannot be a JSON number"},
 			},
 		},
 		{"abi.json", entries, online + " --abi " + address + "=FILE abi " + address, "add(int256 first, int256 second)", []edit{

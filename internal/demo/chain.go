@@ -38,6 +38,8 @@ const (
 type Options struct {
 	// Port is the loopback port for JSON-RPC. Zero picks a free one.
 	Port int
+	// Amsterdam runs that fork's rules in place of Osaka's.
+	Amsterdam bool
 }
 
 // Chain is a running demo chain.
@@ -72,7 +74,7 @@ func Start(opts Options) (*Chain, error) {
 		Friend:   newAccount(friendKey),
 		Deployer: newAccount(deployerKey),
 	}
-	if err := c.startNode(); err != nil {
+	if err := c.startNode(opts); err != nil {
 		return nil, errors.Join(fmt.Errorf("starting the demo node: %w", err), listener.Close(), c.Close())
 	}
 	c.server = &http.Server{
@@ -104,12 +106,12 @@ func (c *Chain) Close() error {
 	return errors.Join(errs...)
 }
 
-func (c *Chain) startNode() (err error) {
+func (c *Chain) startNode(opts Options) (err error) {
 	c.stack, err = node.New(&node.Config{P2P: p2p.Config{NoDiscovery: true, NoDial: true}})
 	if err != nil {
 		return err
 	}
-	if c.backend, err = eth.New(c.stack, c.config()); err != nil {
+	if c.backend, err = eth.New(c.stack, c.config(opts)); err != nil {
 		return err
 	}
 	if err := c.stack.Start(); err != nil {
@@ -125,10 +127,13 @@ func (c *Chain) startNode() (err error) {
 	return nil
 }
 
-func (c *Chain) config() *ethconfig.Config {
+func (c *Chain) config(opts Options) *ethconfig.Config {
 	rules := *params.AllDevChainProtocolChanges
 	rules.ChainID = big.NewInt(ChainID)
-	rules.BogotaTime = nil // the rules of Ethereum today, not of forks to come
+	rules.BogotaTime = nil
+	if !opts.Amsterdam {
+		rules.AmsterdamTime = nil
+	}
 
 	alloc := core.SystemContractAllocs()
 	for _, account := range c.accounts() {

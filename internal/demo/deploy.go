@@ -34,7 +34,7 @@ type Addresses struct {
 
 // deploy sets the whole scene in block 1.
 func (c *Chain) deploy() error {
-	const gasEach = 4_000_000
+	const gasEach = 1 << 24 // the most under Osaka; code costs far more under Amsterdam
 	deployer := c.Deployer.Address
 	var txs []Transaction
 	create := func(code []byte) common.Address {

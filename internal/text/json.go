@@ -23,8 +23,9 @@ func JSONProblem(data []byte, err error) string {
 	case syntax.Offset == 0:
 		return "it is empty"
 	}
-	at, problem := syntax.Offset-1, err.Error()
-	switch r, _ := utf8.DecodeRune(data[at:]); {
+	r, size := utf8.DecodeLastRune(data[:syntax.Offset])
+	at, problem := syntax.Offset-int64(size), err.Error()
+	switch {
 	case r >= utf8.RuneSelf && r != utf8.RuneError:
 		problem = Stray(r)
 	case r == '/':
@@ -35,7 +36,7 @@ func JSONProblem(data []byte, err error) string {
 	return fmt.Sprintf("line %d: %s", line(at), problem)
 }
 
-// Stray describes a character beyond ASCII that a parser stopped at. Parsers report only its first byte.
+// Stray describes a character beyond ASCII that a parser stopped at.
 func Stray(r rune) string {
 	return fmt.Sprintf("unexpected %U, which may be a curly quote or a special space from a web page or word processor", r)
 }

@@ -2,8 +2,7 @@ package nildbtest
 
 import (
 	"slices"
-
-	"github.com/google/uuid"
+	"uuid"
 )
 
 // coercible reports whether the server could convert a filter's ids and times. It takes no range of times.
@@ -48,5 +47,6 @@ func matches(d Document, filter map[string]any) bool {
 
 func wellFormed(id string) bool {
 	parsed, err := uuid.Parse(id)
-	return err == nil && len(id) == 36 && parsed.Variant() == uuid.RFC4122 && parsed.Version() >= 1 && parsed.Version() <= 8
+	version, variant := parsed[6]>>4, parsed[8]>>6
+	return err == nil && len(id) == 36 && variant == 0b10 && version >= 1 && version <= 8
 }
