@@ -10,6 +10,7 @@ import (
 	"github.com/chaintool-go/chaintool/evm/abi"
 	"github.com/chaintool-go/chaintool/evm/chain"
 	"github.com/chaintool-go/chaintool/evm/explain"
+	"github.com/chaintool-go/chaintool/evm/fork"
 	"github.com/chaintool-go/chaintool/evm/prepare"
 	"github.com/chaintool-go/chaintool/fault"
 	"github.com/chaintool-go/chaintool/wallet/ledger"
@@ -59,7 +60,7 @@ func (a *account) price(ctx context.Context, plan *prepare.Plan, used ledger.Amo
 	} else if ahead, err := a.book.Pending(); err != nil {
 		return nil, err
 	} else if len(ahead) > 0 && q.gas > params.TxGas && q.gas < params.MaxTxGas/2 {
-		q.gas += params.SstoreSetGas // those ahead are not simulated, and may empty a slot that this call fills
+		q.gas += fork.NewSlotGas(&head) // those ahead are not simulated, and may empty a slot that this call fills
 	}
 	if head.BaseFee != nil {
 		if q.tip = tip.Big(); q.tip == nil {

@@ -264,7 +264,12 @@ func TestLegacyFees(t *testing.T) {
 }
 
 func TestOnGeth(t *testing.T) {
-	geth := must.Get(demo.Start(demo.Options{}))
+	t.Run("Osaka", func(t *testing.T) { sendOnGeth(t, demo.Options{}) })
+	t.Run("Amsterdam", func(t *testing.T) { sendOnGeth(t, demo.Options{Amsterdam: true}) })
+}
+
+func sendOnGeth(t *testing.T, opts demo.Options) {
+	geth := must.Get(demo.Start(opts))
 	t.Cleanup(func() { _ = geth.Close() })
 	w := worldOn(t, &testchain.Node{URL: geth.URL})
 	w.at["Dollar"], w.at["Bank"] = geth.Token, geth.PiggyBank
@@ -273,6 +278,7 @@ func TestOnGeth(t *testing.T) {
 	w.Call(t, &tx, "eth_getTransactionByHash", w.sends(w.approve("Bank", "80 DUSD"), w.spec("Bank", "deposit(uint256)", "50000000")).Hash)
 	w.used("80 DUSD")
 	w.sends(w.approve("Bank", "0"))
+	w.sends(w.coin("bob", "1 wei"))
 	if w.used("50 DUSD"); tx.Type != types.DynamicFeeTxType {
 		t.Fatalf("%+v", tx)
 	}

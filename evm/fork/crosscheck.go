@@ -51,7 +51,7 @@ func (sim *simulation) crossCheck(ctx context.Context, result *Result, prepaid b
 	case sim.env.ownPrices:
 		sim.reprice(result, nodeGas, nodeSucceeds && sameCall)
 	case nodeSucceeds:
-		raiseLimits(result, nodeGas)
+		sim.raiseLimits(result, nodeGas)
 	case family != chain.Arbitrum:
 		result.Unknown = append(result.Unknown, "Gas is counted by Ethereum's rules; the node did not confirm that this chain's are the same.")
 	}
@@ -65,7 +65,7 @@ func (sim *simulation) reprice(result *Result, nodeGas uint64, estimated bool) {
 	if first := &result.Txs[0]; estimated {
 		if others = others[1:]; nodeGas > first.GasUsed {
 			if first.GasUsed, first.Root.GasUsed = nodeGas, nodeGas; first.Gas == 0 && first.GasLimit > 0 {
-				first.GasLimit = max(nodeGas, min(withMargin(nodeGas), sim.env.gasCap()))
+				first.GasLimit = max(nodeGas, min(sim.env.withMargin(nodeGas), sim.env.gasCap()))
 			}
 			result.Unknown = append(result.Unknown, ownWay+"The gas is the node's estimate, which counts no refund; that of inner calls is Ethereum's.")
 		}
@@ -81,16 +81,17 @@ func (sim *simulation) reprice(result *Result, nodeGas uint64, estimated bool) {
 }
 
 // raiseLimits heeds an estimate that is higher than refunds and reserves explain.
-func raiseLimits(result *Result, nodeGas uint64) {
+func (sim *simulation) raiseLimits(result *Result, nodeGas uint64) {
 	used, limit := result.Txs[0].GasUsed, result.Txs[0].GasLimit
 	tooLow := limit > 0 && nodeGas > limit
-	if nodeGas > 2*used || tooLow {
+	// go-ethereum ends its search for an estimate when it is within 1.5%.
+	if nodeGas > 2*used || (tooLow && nodeGas > limit+limit/50) {
 		result.Unknown = append(result.Unknown, fmt.Sprintf(
 			"The node estimates %d gas where we count %d, so this chain may charge more than is shown.", nodeGas, used))
 	}
 	for i := range result.Txs {
 		if tx := &result.Txs[i]; tooLow && tx.Gas == 0 && tx.GasLimit > 0 {
-			tx.GasLimit = withMargin(max(tx.GasLimit*nodeGas/limit, tx.GasLimit+nodeGas-limit))
+			tx.GasLimit = sim.env.withMargin(max(tx.GasLimit*nodeGas/limit, tx.GasLimit+nodeGas-limit))
 		}
 	}
 }

@@ -6,11 +6,32 @@ import (
 	"slices"
 
 	"github.com/ethereum/go-ethereum/core/types"
+	"github.com/ethereum/go-ethereum/params"
+
+	"github.com/chaintool-go/chaintool/evm/chain"
 )
+
+// amsterdamSlotGas is what EIP-8037 adds to a write that fills an empty slot, and an eighth for
+// what the calls on the way to it hold back.
+const amsterdamSlotGas = params.StorageCreationSize * params.CostPerStateByte * 9 / 8
+
+// NewSlotGas is about how much more a write costs, in the block after h, if it finds its slot empty.
+func NewSlotGas(h *chain.Header) uint64 {
+	if eraOfHeader(h) >= amsterdam {
+		return amsterdamSlotGas
+	}
+	return params.SstoreSetGas
+}
 
 // withMargin adds room for state that changes before the transaction is mined: a fifth more,
 // and for small calls about the price of filling one more slot.
-func withMargin(gas uint64) uint64 { return gas + max(gas/5, min(gas*2/3, 20_000)) }
+func (env *environment) withMargin(gas uint64) uint64 {
+	slot := min(gas*2/3, params.SstoreSetGas)
+	if env.rules.IsAmsterdam {
+		slot = amsterdamSlotGas
+	}
+	return gas + max(gas/5, slot)
+}
 
 // estimate finds a gas limit for each message that succeeded in reference, the run with all the
 // gas there is. Gas used is too little, because of refunds, the 63/64 rule and calls that demand
@@ -25,7 +46,7 @@ func (s *session) estimate(ctx context.Context, p plan, reference *attempt) (*at
 		case tx.To != nil && len(tx.Data) == 0 && len(reference.result.Code[*tx.To]) == 0:
 			*limit = reference.peakGas[i] // no code runs
 		default:
-			*limit = min(withMargin(reference.peakGas[i]), ceiling)
+			*limit = min(s.env.withMargin(reference.peakGas[i]), ceiling)
 		}
 	}
 
@@ -48,7 +69,7 @@ func (s *session) estimate(ctx context.Context, p plan, reference *attempt) (*at
 				break
 			}
 			raised[i] = false
-			trial.steps[i].Gas = min(withMargin(trial.steps[i].Gas), ceiling)
+			trial.steps[i].Gas = min(s.env.withMargin(trial.steps[i].Gas), ceiling)
 			continue
 		}
 		for i >= 0 && (want[i].Gas != 0 || trial.steps[i].Gas == 0 || trial.steps[i].Gas == ceiling) {

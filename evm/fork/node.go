@@ -231,11 +231,11 @@ func (sim *simulation) askNode(ctx context.Context, reason string, mayTrace bool
 		case tx.Gas != 0:
 			tx.GasLimit = tx.Gas
 		case i == 0 && requests[gas].Err == nil:
-			tx.GasLimit = max(estimate.Uint64(), min(withMargin(estimate.Uint64()), sim.env.gasCap()))
+			tx.GasLimit = max(estimate.Uint64(), min(sim.env.withMargin(estimate.Uint64()), sim.env.gasCap()))
 		case tx.GasUsed == 0:
 			return nil, fault.Within("estimating gas", cmp.Or(requests[gas].Err, errors.New("the node reported no gas")))
 		default: // the node estimates only on the chain's own state
-			tx.GasLimit = max(tx.GasUsed, min(2*withMargin(tx.GasUsed)+estimate.Uint64(), sim.env.gasCap()))
+			tx.GasLimit = max(tx.GasUsed, min(2*sim.env.withMargin(tx.GasUsed)+estimate.Uint64(), sim.env.gasCap()))
 			result.Unknown = append(result.Unknown, "The gas limit of a later call is a generous multiple of its use, and was not tested.")
 		}
 	}

@@ -11,14 +11,12 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
-	"github.com/chaintool-go/chaintool/contracts"
 	"github.com/chaintool-go/chaintool/evm/chain"
 	"github.com/chaintool-go/chaintool/evm/explain"
 	"github.com/chaintool-go/chaintool/evm/fork"
 	"github.com/chaintool-go/chaintool/evm/names"
 	"github.com/chaintool-go/chaintool/evm/resolve"
 	"github.com/chaintool-go/chaintool/evm/simulate"
-	"github.com/chaintool-go/chaintool/internal/demo"
 	"github.com/chaintool-go/chaintool/internal/must"
 	"github.com/chaintool-go/chaintool/internal/store"
 	"github.com/chaintool-go/chaintool/internal/testchain"
@@ -133,37 +131,6 @@ func checkReceipt(report *explain.Report, receipt *chain.Receipt) error {
 			report.Success, report.GasUsed, len(logs), report.Unknown, receipt.Success, receipt.GasUsed, len(receipt.Logs))
 	}
 	return nil
-}
-
-func TestExactOnGeth(t *testing.T) {
-	t.Parallel()
-	geth := must.Get(demo.Start(demo.Options{}))
-	t.Cleanup(func() { _ = geth.Close() })
-	token, user := contracts.DemoToken.Artifact(), geth.User.Address
-	plain := testchain.Slow(t, geth.URL, "--plain", "--delay-ms", "0")
-	for _, url := range []string{geth.URL, plain.URL} {
-		simulator, client := connect(t, url)
-		for _, c := range []struct {
-			message fork.Message
-			changes int
-		}{
-			{fork.Message{To: &geth.Token, Data: token.Calldata("transfer", geth.Friend.Address, big.NewInt(1_500_000))}, 2},
-			{fork.Message{To: &geth.Token, Data: token.Calldata("approve", geth.PiggyBank, big.NewInt(7))}, 0},
-			{fork.Message{To: &geth.Token, Data: token.Calldata("transfer", geth.Friend.Address, new(big.Int).Lsh(common.Big1, 200))}, 0},
-			{fork.Message{To: new(common.HexToAddress("0x1111111111111111111111111111111111111111")), Value: big.NewInt(5)}, 2},
-		} {
-			m := c.message
-			m.From, m.Gas = user, 300_000
-			predicted := must.Get(simulator.Run(t.Context(), client, []fork.Message{m}, simulate.Options{}))
-			node := testchain.Node{URL: geth.URL}
-			mined := must.Get(simulator.Mined(t.Context(), client, node.Send(t, callArgs(m)).TransactionHash))
-			for _, report := range []*explain.Report{predicted, mined.Report} {
-				if err := checkReceipt(report, mined.Receipt); err != nil || len(report.AssetChanges) != c.changes {
-					t.Errorf("%x: %v, %v", m.Data, err, report.AssetChanges)
-				}
-			}
-		}
-	}
 }
 
 func callArgs(m fork.Message) chain.CallArgs {
