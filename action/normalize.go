@@ -3,9 +3,7 @@ package action
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"math"
 	"slices"
@@ -48,7 +46,7 @@ func (a *Action) Normalize(input json.RawMessage) (json.RawMessage, error) {
 	if len(bytes.TrimSpace(input)) > 0 {
 		var err error
 		if value, err = parseJSON(input); err != nil {
-			return nil, fault.Wrap(err, fault.InvalidInput, a.advice(), "the input is not valid JSON: %v", err)
+			return nil, fault.Wrap(err, fault.InvalidInput, a.advice(), "the input is not valid JSON: %s", text.Clean(strings.TrimPrefix(err.Error(), "jsontext: "), 200))
 		}
 	}
 	if value == nil {
@@ -91,19 +89,6 @@ func fieldList(s *jsonschema.Schema) string {
 		return "no fields"
 	}
 	return strings.Join(names, ", ")
-}
-
-func parseJSON(data []byte) (any, error) {
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	var value any
-	if err := decoder.Decode(&value); err != nil {
-		return nil, err
-	}
-	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
-		return nil, errors.New("text follows the value")
-	}
-	return value, nil
 }
 
 // checkLimits refuses deep nesting, and numbers that a client may have rounded before sending.

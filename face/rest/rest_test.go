@@ -39,6 +39,8 @@ func TestRequests(t *testing.T) {
 		{"GET", "/v1/echo?txt=a", "", 400, "did you mean text"},
 		{"GET", "/v1/echo?text=%zz", "", 400, "the query cannot be read"},
 		{"POST", "/v1/echo", `{"args":[9007199254740993]}`, 400, "past 2^53"},
+		{"POST", "/v1/echo", `{"args":[{"to":"a","to":"b"}]}`, 400, "duplicate object member name"},
+		{"POST", "/v1/echo", `{"text":"\ud83d!"}`, 400, "surrogate"},
 		{"GET", "/v1/echo?args=a&args=caf%e9", "", 400, "not UTF-8"},
 		{"POST", "/v1/echo", "{\"text\":\"caf\xe9\"}", 400, "not UTF-8"},
 		{"POST", "/v1/echo", `{"text":`, 400, "not valid JSON"},
