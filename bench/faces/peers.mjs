@@ -29,7 +29,7 @@ const peers = {
 
 async function median(run) {
   const times = [];
-  for (const until = performance.now() + 200; times.length < 3 || performance.now() < until; ) {
+  for (const until = performance.now() + 200; times.length < 3 || performance.now() < until;) {
     const began = performance.now();
     await run();
     times.push(performance.now() - began);

@@ -16,7 +16,6 @@ import (
 	"github.com/chaintool-go/chaintool"
 	"github.com/chaintool-go/chaintool/action"
 	"github.com/chaintool-go/chaintool/internal/demo"
-	"github.com/chaintool-go/chaintool/internal/testchain"
 )
 
 // TestEveryFaceGivesTheSameAnswers makes calls that must succeed on the test chain, and others that
@@ -115,14 +114,13 @@ func compareFaces(t *testing.T, s setting, good, others []call) {
 }
 
 func viaSDK(t *testing.T, url string, calls []call) []json.RawMessage {
-	script, _ := filepath.Abs(filepath.Join("testdata", "sdk-client.mjs"))
 	job, _ := json.Marshal(map[string]any{"url": url, "calls": calls})
-	cmd := exec.CommandContext(t.Context(), "node", "--import", "tsx", script)
+	cmd := exec.CommandContext(t.Context(), "node", filepath.Join("testdata", "sdk-client.mjs"))
 	var stderr bytes.Buffer
-	cmd.Dir, cmd.Stdin, cmd.Stderr = filepath.Join(testchain.Root(t), "sdk"), bytes.NewReader(job), &stderr
+	cmd.Stdin, cmd.Stderr = bytes.NewReader(job), &stderr
 	out, err := cmd.Output()
 	if err != nil {
-		t.Fatalf("the SDK, whose packages \"make tools\" installs: %v\n%s", err, &stderr)
+		t.Fatalf("the SDK: %v\n%s", err, &stderr)
 	}
 	return decode[[]json.RawMessage](t, out)
 }

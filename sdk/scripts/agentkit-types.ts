@@ -3,13 +3,12 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { extract } from 'tar';
 
 const PACKAGE = '@coinbase/agentkit@0.10.4';
 const INTEGRITY = 'sha512-1ZnjY6ohuBXqseZDUhrkFnlU+UjNBr9TeZjpa4wjR8pGQq2RhhVKXQSe5UOFpitgtK3z8ytsQXTHwKRohkExKw==';
 
-const cwd = fileURLToPath(new URL('../node_modules/.cache/agentkit', import.meta.url));
+const cwd = join(import.meta.dirname, '../node_modules/.cache/agentkit');
 if (!existsSync(join(cwd, 'package/dist/index.d.ts'))) {
   mkdirSync(cwd, { recursive: true });
   const packed = execFileSync('npm', ['pack', PACKAGE, '--json', '--prefer-offline'], { cwd, encoding: 'utf8' });

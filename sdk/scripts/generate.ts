@@ -1,12 +1,15 @@
 // Writes src/api.gen.ts from the binary's OpenAPI document. With --check it only compares, and fails on drift.
 import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
-import { fileURLToPath } from 'node:url';
-import openapiTS, { astToString } from 'openapi-typescript';
-import { describeActions } from '../src/openapi.js';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { describeActions } from '../src/openapi.ts';
 
-const binary = fileURLToPath(new URL('../../bin/chaintool', import.meta.url));
-const target = new URL('../src/api.gen.ts', import.meta.url);
+const root = join(import.meta.dirname, '../..');
+const binary = join(root, 'bin/chaintool');
+const target = join(root, 'sdk/src/api.gen.ts');
+// It needs the compiler API of TypeScript 5, so both are in tools/, apart from this package's compiler.
+const { default: openapiTS, astToString } = createRequire(join(root, 'tools/package.json'))('openapi-typescript');
 
 const document = JSON.parse(execFileSync(binary, ['openapi'], { encoding: 'utf8', maxBuffer: 1 << 26 }));
 const actions = describeActions(document).sort((a, b) => (a.name < b.name ? -1 : 1));

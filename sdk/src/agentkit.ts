@@ -1,9 +1,10 @@
-import { type ZodTypeAny, z } from 'zod';
-import type { Client } from './client.js';
-import type { Schema } from './openapi.js';
-import { listTools, type Tool, type ToolOptions } from './tools.js';
+import { type ZodTypeAny, z } from 'zod/v3';
+import type { Client } from './client.ts';
+import type { Schema } from './openapi.ts';
+import { listTools, type Tool, type ToolOptions } from './tools.ts';
 
 // AgentKit is matched by shape and never imported, since its base classes post analytics.
+// It takes zod 3 schemas, which `zod/v3` gives whether zod 3 or 4 is installed.
 
 /** The part of AgentKit's `Network` that is used. */
 export interface AgentKitNetwork {

@@ -1,12 +1,12 @@
 import { dynamicTool, jsonSchema, type ToolSet } from 'ai';
-import type { Client } from './client.js';
-import { listTools, type ToolOptions } from './tools.js';
+import type { Client } from './client.ts';
+import { listTools, type ToolOptions } from './tools.ts';
 
 /**
  * Returns a server's actions as tools for the Vercel AI SDK.
  *
  * @example
- * await generateText({ model, prompt, tools: await getVercelAITools(createClient()), stopWhen: stepCountIs(8) });
+ * await generateText({ model, prompt, tools: await getVercelAITools(createClient()), stopWhen: isStepCount(8) });
  */
 export async function getVercelAITools(client: Client, options?: ToolOptions): Promise<ToolSet> {
   const tools = await listTools(client, options);

@@ -1,7 +1,7 @@
-import { type Actions, actionNames } from './api.gen.js';
-import type { Native } from './input.js';
-import { type ActionInfo, describeActions } from './openapi.js';
-import { type CallOptions, type ClientOptions, createTransport } from './transport.js';
+import { type Actions, actionNames } from './api.gen.ts';
+import type { Native } from './input.ts';
+import { type ActionInfo, describeActions } from './openapi.ts';
+import { type CallOptions, type ClientOptions, createTransport } from './transport.ts';
 
 /** The name of an action, as on every other face. */
 export type ActionName = keyof Actions;

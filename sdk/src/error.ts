@@ -1,4 +1,4 @@
-import type { ServerErrorCode } from './api.gen.js';
+import type { ServerErrorCode } from './api.gen.ts';
 
 /** The server's codes, and two that only the client can know. */
 export type ErrorCode = ServerErrorCode | 'UNREACHABLE' | 'BAD_RESPONSE';

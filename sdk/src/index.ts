@@ -1,10 +1,10 @@
-export type { Schemas } from './api.gen.js';
-export { type ActionName, type Client, createClient, type Input, type Output } from './client.js';
-export { ChaintoolError, type ErrorCode, type Failure } from './error.js';
-export type { Arg } from './input.js';
-export type { ActionInfo, Schema } from './openapi.js';
-export { listTools, type Tool, type ToolOptions } from './tools.js';
-export { type CallOptions, type ClientOptions, DEFAULT_URL } from './transport.js';
+export type { Schemas } from './api.gen.ts';
+export { type ActionName, type Client, createClient, type Input, type Output } from './client.ts';
+export { ChaintoolError, type ErrorCode, type Failure } from './error.ts';
+export type { Arg } from './input.ts';
+export type { ActionInfo, Schema } from './openapi.ts';
+export { listTools, type Tool, type ToolOptions } from './tools.ts';
+export { type CallOptions, type ClientOptions, DEFAULT_URL } from './transport.ts';
 export {
   type Abi,
   type AbiParameter,
@@ -13,4 +13,4 @@ export {
   type Transaction,
   toAbi,
   toTransactions,
-} from './wallets.js';
+} from './wallets.ts';

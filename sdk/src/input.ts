@@ -1,4 +1,4 @@
-import { ChaintoolError } from './error.js';
+import { ChaintoolError } from './error.ts';
 
 /** One argument of a contract function. Tuples are arrays or objects; bytes are hex or a `Uint8Array`. */
 export type Arg = string | bigint | number | boolean | Uint8Array | readonly Arg[] | { readonly [name: string]: Arg };

@@ -1,8 +1,8 @@
 import type { RunnableConfig } from '@langchain/core/runnables';
 import { DynamicStructuredTool } from '@langchain/core/tools';
-import type { Client } from './client.js';
-import type { Schema } from './openapi.js';
-import { listTools, type ToolOptions } from './tools.js';
+import type { Client } from './client.ts';
+import type { Schema } from './openapi.ts';
+import { listTools, type ToolOptions } from './tools.ts';
 
 /**
  * Returns a server's actions as LangChain.js tools. Each answers with JSON text.

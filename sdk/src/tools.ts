@@ -1,7 +1,7 @@
-import type { Client } from './client.js';
-import { ChaintoolError } from './error.js';
-import type { ActionInfo } from './openapi.js';
-import type { CallOptions } from './transport.js';
+import type { Client } from './client.ts';
+import { ChaintoolError } from './error.ts';
+import type { ActionInfo } from './openapi.ts';
+import type { CallOptions } from './transport.ts';
 
 /** Which actions become tools. */
 export interface ToolOptions extends CallOptions {

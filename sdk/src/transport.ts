@@ -1,5 +1,5 @@
-import { ChaintoolError, type Failure } from './error.js';
-import { encodeInput } from './input.js';
+import { ChaintoolError, type Failure } from './error.ts';
+import { encodeInput } from './input.ts';
 
 /** Where `chaintool serve` listens unless told otherwise. */
 export const DEFAULT_URL = 'http://127.0.0.1:8747';

@@ -1,5 +1,5 @@
-import type { Schemas } from './api.gen.js';
-import { ChaintoolError } from './error.js';
+import type { Schemas } from './api.gen.ts';
+import { ChaintoolError } from './error.ts';
 
 export type Hex = `0x${string}`;
 

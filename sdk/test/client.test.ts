@@ -7,8 +7,8 @@ import { Contract, JsonRpcProvider, Wallet } from 'ethers';
 import { createWalletClient, erc20Abi } from 'viem';
 import { privateKeyToAccount } from 'viem/accounts';
 import { foundry } from 'viem/chains';
-import { ChaintoolError, createClient, type ErrorCode, toAbi, toTransactions } from '../src/index.js';
-import { alice, aliceKey, bob, deployDemo, serve, startAnvil, stopAll, transport } from './harness.js';
+import { ChaintoolError, createClient, type ErrorCode, toAbi, toTransactions } from '../src/index.ts';
+import { alice, aliceKey, bob, deployDemo, serve, startAnvil, stopAll, transport } from './harness.ts';
 
 after(stopAll);
 const anvil = await startAnvil();

@@ -4,13 +4,13 @@ import type { ActionProvider } from '@coinbase/agentkit';
 import { ToolMessage } from '@langchain/core/messages';
 import { convertToOpenAITool } from '@langchain/core/utils/function_calling';
 import { toJsonSchema } from '@langchain/core/utils/json_schema';
-import { generateText, stepCountIs } from 'ai';
-import { MockLanguageModelV3 } from 'ai/test';
-import { chaintoolActionProvider } from '../src/agentkit.js';
-import { getVercelAITools } from '../src/ai.js';
-import { createClient, listTools, type Schema } from '../src/index.js';
-import { getLangChainTools } from '../src/langchain.js';
-import { alice, bob, deployDemo, serve, startAnvil, stopAll } from './harness.js';
+import { generateText, isStepCount } from 'ai';
+import { MockLanguageModelV4 } from 'ai/test';
+import { chaintoolActionProvider } from '../src/agentkit.ts';
+import { getVercelAITools } from '../src/ai.ts';
+import { createClient, listTools, type Schema } from '../src/index.ts';
+import { getLangChainTools } from '../src/langchain.ts';
+import { alice, bob, deployDemo, serve, startAnvil, stopAll } from './harness.ts';
 
 after(stopAll);
 const anvil = await startAnvil();
@@ -58,7 +58,7 @@ test("LangChain shows the model the server's schemas, and answers its tool calls
 test('a Vercel AI SDK agent recovers from a failure and gets its answer', async () => {
   const inputs = [{ ...readBalance, address: bob }, readBalance];
   const tokens = { total: 1, noCache: 1, cacheRead: 0, cacheWrite: 0, text: 1, reasoning: 0 };
-  const model = new MockLanguageModelV3({
+  const model = new MockLanguageModelV4({
     doGenerate: async () => {
       const input = JSON.stringify(inputs.shift());
       return {
@@ -77,7 +77,7 @@ test('a Vercel AI SDK agent recovers from a failure and gets its answer', async 
     model,
     prompt: 'Balance?',
     tools: await getVercelAITools(chaintool),
-    stopWhen: stepCountIs(4),
+    stopWhen: isStepCount(4),
   });
   assert.equal(text, 'done');
   const [first, second, third] = model.doGenerateCalls;

@@ -7,7 +7,6 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
 import {
   type Abi,
   type Address,
@@ -23,7 +22,7 @@ import {
 } from 'viem';
 import { foundry } from 'viem/chains';
 
-export const root = fileURLToPath(new URL('../..', import.meta.url));
+export const root = join(import.meta.dirname, '../..');
 export const binary = join(root, 'bin/chaintool');
 /** Loads a package from tools/. */
 export const requireTool = createRequire(join(root, 'tools/package.json'));

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
-import { readdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { readdirSync, symlinkSync, unlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { promisify } from 'node:util';
-import { alice, deployDemo, root, serve, startAnvil, stopAll, tempFolder } from './harness.js';
+import { alice, deployDemo, root, serve, startAnvil, stopAll, tempFolder } from './harness.ts';
 
 after(stopAll);
 const sdk = join(root, 'sdk');
@@ -56,4 +56,20 @@ test('the tarball works in an empty project', async () => {
     await run(project, process.execPath, '--input-type=module', '--eval', adapters),
     'getLangChainTools\ngetVercelAITools\nchaintoolActionProvider\n',
   );
+
+  // An AgentKit project has zod 3, unless it asks for 4 itself.
+  const agentkit = `import { createClient } from '@chaintool/sdk';
+    import { chaintoolActionProvider } from '@chaintool/sdk/agentkit';
+    const provider = await chaintoolActionProvider(createClient({ url: '${url}' }), { actions: ['read_contract'] });
+    const [{ schema, invoke }] = provider.getActions({ getAddress: () => '${alice}', getNetwork: () => ({ chainId: '31337' }) });
+    const { values } = JSON.parse(await invoke(schema.parse({ address: '${token}', fn: 'totalSupply' })));
+    console.log(schema._def.typeName, values[0].value);`;
+  for (const zod of ['zod3', 'zod']) {
+    unlinkSync(join(project, 'node_modules/zod'));
+    symlinkSync(join(sdk, 'node_modules', zod), join(project, 'node_modules/zod'));
+    assert.equal(
+      await run(project, process.execPath, '--input-type=module', '--eval', agentkit),
+      'ZodObject 1000000000000\n',
+    );
+  }
 });

@@ -4,12 +4,12 @@ import { execFile } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { createClient } from '@chaintool/sdk';
 import type { Page } from 'playwright-core';
 import { type Address, erc20Abi, maxUint256, parseEther, stringToHex } from 'viem';
-import { alice, artifact, bob, root, serve, startAnvil, stopAll, tempFolder } from '../../sdk/test/harness.js';
-import { button, launch, PHONE, see, type VisitOptions, visit } from '../test/browser.js';
-import { TestWallet } from '../test/wallet.js';
+import { createClient } from '../../sdk/src/index.ts';
+import { alice, artifact, bob, root, serve, startAnvil, stopAll, tempFolder } from '../../sdk/test/harness.ts';
+import { button, launch, PHONE, see, type VisitOptions, visit } from '../test/browser.ts';
+import { TestWallet } from '../test/wallet.ts';
 
 type Addresses = Record<'USD6' | 'WETH' | 'v2Router', Address>;
 

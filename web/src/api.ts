@@ -1,6 +1,6 @@
 import { createClient, type Output, type Schemas } from '@chaintool/sdk';
-import { root } from './links.js';
-import { keep, recall } from './storage.js';
+import { root } from './links.ts';
+import { keep, recall } from './storage.ts';
 
 /** The server that served this page. */
 export const api = createClient({ url: root, apiKey: recall('sessionStorage', 'apiKey') });

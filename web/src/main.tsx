@@ -1,11 +1,11 @@
 import { render, type VNode } from 'preact';
-import { links, root } from './links.js';
-import { ContractPage } from './pages/contract/page.js';
-import { HomePage } from './pages/home.js';
-import { RegistryPage } from './pages/registry/page.js';
-import { SignPage } from './pages/sign/page.js';
-import { TransactionPage } from './pages/transaction.js';
-import { Icon } from './ui/icon.js';
+import { links, root } from './links.ts';
+import { ContractPage } from './pages/contract/page.tsx';
+import { HomePage } from './pages/home.tsx';
+import { RegistryPage } from './pages/registry/page.tsx';
+import { SignPage } from './pages/sign/page.tsx';
+import { TransactionPage } from './pages/transaction.tsx';
+import { Icon } from './ui/icon.tsx';
 
 // Every link loads a whole page, so the address is read once.
 const [section = '', ...params] = location.pathname.slice(root.pathname.length).split('/').map(decode);

@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { type Browser, type BrowserContextOptions, chromium, type Locator, type Page } from 'playwright-core';
-import { PATIENCE_MS } from '../../sdk/test/harness.js';
-import type { TestWallet } from './wallet.js';
+import { PATIENCE_MS } from '../../sdk/test/harness.ts';
+import type { TestWallet } from './wallet.ts';
 
 const TIMEOUT_MS = Number(process.env.BROWSER_TIMEOUT_MS ?? PATIENCE_MS);
 

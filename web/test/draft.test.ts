@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { draftFor, parseArgs } from '../src/forms/draft.js';
+import { draftFor, parseArgs } from '../src/forms/draft.ts';
 
 const pair = { type: 'tuple', components: [{ type: 'uint256' }, { type: 'bool' }] };
 

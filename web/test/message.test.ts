@@ -3,10 +3,10 @@ import { after, test } from 'node:test';
 import { deflateSync } from 'node:zlib';
 import type { Page } from 'playwright-core';
 import { type Hex, maxUint256, recoverMessageAddress, recoverTypedDataAddress } from 'viem';
-import { bob, serve, stopAll } from '../../sdk/test/harness.js';
-import { assertFits, button, card, launch, PHONE, see, visit } from './browser.js';
-import { TestWallet, walletError } from './wallet.js';
-import { startWorld } from './world.js';
+import { bob, serve, stopAll } from '../../sdk/test/harness.ts';
+import { assertFits, button, card, launch, PHONE, see, visit } from './browser.ts';
+import { TestWallet, walletError } from './wallet.ts';
+import { startWorld } from './world.ts';
 
 const [browser, { anvil, token }] = await Promise.all([launch(), startWorld()]);
 after(() => Promise.all([browser.close(), stopAll()]));

@@ -7,9 +7,9 @@ import { join } from 'node:path';
 import { after, test } from 'node:test';
 import type { Locator, Page } from 'playwright-core';
 import { erc20Abi, stringToHex } from 'viem';
-import { alice, artifact, bob, eventually, PATIENCE_MS, serve, stopAll, tempFolder } from '../../sdk/test/harness.js';
-import { assertFits, button, card, launch, PHONE, see, visit } from './browser.js';
-import { fixtures, startWorld } from './world.js';
+import { alice, artifact, bob, eventually, PATIENCE_MS, serve, stopAll, tempFolder } from '../../sdk/test/harness.ts';
+import { assertFits, button, card, launch, PHONE, see, visit } from './browser.ts';
+import { fixtures, startWorld } from './world.ts';
 
 const [browser, world] = await Promise.all([launch(), startWorld()]);
 after(() => Promise.all([browser.close(), stopAll()]));

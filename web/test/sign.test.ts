@@ -1,15 +1,15 @@
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
 import { deflateSync, inflateSync } from 'node:zlib';
-import { createClient, type Input, type Output } from '@chaintool/sdk';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import type { Page } from 'playwright-core';
 import { erc20Abi, type Hex, maxUint256, parseGwei } from 'viem';
-import { alice, binary, bob, cleanEnv, serve, start, stopAll } from '../../sdk/test/harness.js';
-import { assertFits, button, card, launch, PHONE, see, visit } from './browser.js';
-import { type TestWallet, walletError } from './wallet.js';
-import { fixtures, startWorld } from './world.js';
+import { createClient, type Input, type Output } from '../../sdk/src/index.ts';
+import { alice, binary, bob, cleanEnv, serve, start, stopAll } from '../../sdk/test/harness.ts';
+import { assertFits, button, card, launch, PHONE, see, visit } from './browser.ts';
+import { type TestWallet, walletError } from './wallet.ts';
+import { fixtures, startWorld } from './world.ts';
 
 const [browser, world] = await Promise.all([launch(), startWorld()]);
 after(() => Promise.all([browser.close(), stopAll()]));

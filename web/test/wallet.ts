@@ -2,7 +2,7 @@ import type { Page } from 'playwright-core';
 import { type Address, createWalletClient, type Hex, keccak256, parseAbi, toHex } from 'viem';
 import { privateKeyToAccount } from 'viem/accounts';
 import { foundry } from 'viem/chains';
-import { type Anvil, transport } from '../../sdk/test/harness.js';
+import { type Anvil, transport } from '../../sdk/test/harness.ts';
 
 interface Call {
   to: Address;
@@ -35,8 +35,10 @@ export class TestWallet {
   overrides: Record<string, Override> = {};
   readonly requests: { method: string; params: unknown[] }[] = [];
   readonly signer;
+  private readonly anvil: Anvil;
 
-  constructor(private readonly anvil: Anvil) {
+  constructor(anvil: Anvil) {
+    this.anvil = anvil;
     this.signer = createWalletClient({ account: this.account, chain: foundry, transport: transport(anvil.url) });
   }
 

@@ -1,15 +1,15 @@
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
-import { createClient } from '@chaintool/sdk';
 import { Core } from '@walletconnect/core';
 import { SignClient } from '@walletconnect/sign-client';
 import jsQR from 'jsqr';
 import { PNG } from 'pngjs';
-import { bob, serve, stopAll } from '../../sdk/test/harness.js';
-import { button, launch, see, visit } from './browser.js';
-import { startRelay } from './relay.js';
-import { walletError } from './wallet.js';
-import { startWorld } from './world.js';
+import { createClient } from '../../sdk/src/index.ts';
+import { bob, serve, stopAll } from '../../sdk/test/harness.ts';
+import { button, launch, see, visit } from './browser.ts';
+import { startRelay } from './relay.ts';
+import { walletError } from './wallet.ts';
+import { startWorld } from './world.ts';
 
 // WalletConnect's own switch for tests: with it the client calls neither its analytics nor its verify service.
 process.env.IS_VITEST = 'true';

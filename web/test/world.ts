@@ -10,8 +10,8 @@ import {
   requireTool,
   root,
   startAnvil,
-} from '../../sdk/test/harness.js';
-import { TestWallet } from './wallet.js';
+} from '../../sdk/test/harness.ts';
+import { TestWallet } from './wallet.ts';
 
 type Fixtures = Record<'MarkupToken' | 'Shop' | 'Executor', Artifact>;
 

@@ -1,13 +1,13 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { keep, recall } from '../storage.js';
-import { Field, TextInput } from '../ui/blocks.js';
-import { Icon } from '../ui/icon.js';
-import { useTask } from '../ui/use-request.js';
-import { useWallets } from '../wallet/discovery.js';
-import { ProblemNotice } from '../wallet/picker.js';
-import { describe } from '../wallet/problem.js';
-import { connect } from '../wallet/requests.js';
+import { keep, recall } from '../storage.ts';
+import { Field, TextInput } from '../ui/blocks.tsx';
+import { Icon } from '../ui/icon.tsx';
+import { useTask } from '../ui/use-request.ts';
+import { useWallets } from '../wallet/discovery.ts';
+import { ProblemNotice } from '../wallet/picker.tsx';
+import { describe } from '../wallet/problem.ts';
+import { connect } from '../wallet/requests.ts';
 
 /** The account that calls are simulated from. This browser remembers it. */
 export function useAccount(): [account: string, set: (account: string) => void] {

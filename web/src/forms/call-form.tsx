@@ -1,15 +1,15 @@
 import type { Schemas } from '@chaintool/sdk';
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { Prepared, Value } from '../api.js';
-import { Remarks } from '../report/effects.js';
-import { PreparedResult } from '../report/prepared.js';
-import { Values } from '../report/values.js';
-import { Busy, Form } from '../ui/blocks.js';
-import { Failure } from '../ui/states.js';
-import { useTask } from '../ui/use-request.js';
-import { type Draft, draftFor, type Param } from './draft.js';
-import { AmountInput, ParamInput } from './param-input.js';
+import type { Prepared, Value } from '../api.ts';
+import { Remarks } from '../report/effects.tsx';
+import { PreparedResult } from '../report/prepared.tsx';
+import { Values } from '../report/values.tsx';
+import { Busy, Form } from '../ui/blocks.tsx';
+import { Failure } from '../ui/states.tsx';
+import { useTask } from '../ui/use-request.ts';
+import { type Draft, draftFor, type Param } from './draft.ts';
+import { AmountInput, ParamInput } from './param-input.tsx';
 
 /** What the user has filled in. */
 export interface Filled {

@@ -1,6 +1,6 @@
 import type { Output } from '@chaintool/sdk';
 import type { VNode } from 'preact';
-import { Field } from '../ui/blocks.js';
+import { Field } from '../ui/blocks.tsx';
 
 export type Chains = Output<'list_chains'>;
 

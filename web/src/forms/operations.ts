@@ -1,5 +1,5 @@
-import { api } from '../api.js';
-import type { Operation } from './call-form.js';
+import { api } from '../api.ts';
+import type { Operation } from './call-form.tsx';
 
 /** A function of a contract, as the actions name it. */
 export interface Target {

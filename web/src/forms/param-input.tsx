@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
-import type { Token } from '../api.js';
-import { Field, TextInput } from '../ui/blocks.js';
-import { Icon } from '../ui/icon.js';
-import { arrayOf, type Draft, draftFor, type Param } from './draft.js';
+import type { Token } from '../api.ts';
+import { Field, TextInput } from '../ui/blocks.tsx';
+import { Icon } from '../ui/icon.tsx';
+import { arrayOf, type Draft, draftFor, type Param } from './draft.ts';
 
 interface InputProps<Value> {
   label: string;

@@ -1,11 +1,11 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { api } from '../api.js';
-import { ChainSelect, type Chains } from '../forms/chain-select.js';
-import { links } from '../links.js';
-import { Card, Field, Form, TextInput } from '../ui/blocks.js';
-import { Loaded } from '../ui/states.js';
-import { useQuery } from '../ui/use-request.js';
+import { api } from '../api.ts';
+import { ChainSelect, type Chains } from '../forms/chain-select.tsx';
+import { links } from '../links.ts';
+import { Card, Field, Form, TextInput } from '../ui/blocks.tsx';
+import { Loaded } from '../ui/states.tsx';
+import { useQuery } from '../ui/use-request.ts';
 
 export function HomePage(): VNode {
   const chains = useQuery((signal) => api.listChains({}, { signal }), []);

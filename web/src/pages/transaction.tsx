@@ -1,15 +1,15 @@
 import type { Output } from '@chaintool/sdk';
 import type { VNode } from 'preact';
-import { api } from '../api.js';
-import { links } from '../links.js';
-import { Effects, Operations, Remarks } from '../report/effects.js';
-import { AssetFlow } from '../report/flow.js';
-import { CallTree, Events, StateDiff } from '../report/trace.js';
-import { Address } from '../ui/address.js';
-import { Badge, Card, Facts, Notice, type Tone } from '../ui/blocks.js';
-import { Prose } from '../ui/prose.js';
-import { Loaded } from '../ui/states.js';
-import { useQuery } from '../ui/use-request.js';
+import { api } from '../api.ts';
+import { links } from '../links.ts';
+import { Effects, Operations, Remarks } from '../report/effects.tsx';
+import { AssetFlow } from '../report/flow.tsx';
+import { CallTree, Events, StateDiff } from '../report/trace.tsx';
+import { Address } from '../ui/address.tsx';
+import { Badge, Card, Facts, Notice, type Tone } from '../ui/blocks.tsx';
+import { Prose } from '../ui/prose.tsx';
+import { Loaded } from '../ui/states.tsx';
+import { useQuery } from '../ui/use-request.ts';
 
 const STATUSES: Record<string, [Tone, string]> = {
   success: ['success', 'Succeeded'],

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { Badge, type Tone } from '../ui/blocks.js';
+import { Badge, type Tone } from '../ui/blocks.tsx';
 
 const LEVELS: Record<string, { tone: Tone; label: string; meaning: string }> = {
   verified: { tone: 'success', label: 'Verified', meaning: 'The source code of this address is verified.' },

@@ -1,11 +1,11 @@
 import type { Schemas } from '@chaintool/sdk';
 import type { ComponentChildren, VNode } from 'preact';
-import type { Report, Risk } from '../api.js';
-import { Address } from '../ui/address.js';
-import { Badge, Fold, Notice, type Tone } from '../ui/blocks.js';
-import { Icon, type IconName } from '../ui/icon.js';
-import { Prose, sentence } from '../ui/prose.js';
-import { sameAddress } from '../wallet/provider.js';
+import type { Report, Risk } from '../api.ts';
+import { Address } from '../ui/address.tsx';
+import { Badge, Fold, Notice, type Tone } from '../ui/blocks.tsx';
+import { Icon, type IconName } from '../ui/icon.tsx';
+import { Prose, sentence } from '../ui/prose.tsx';
+import { sameAddress } from '../wallet/provider.ts';
 
 type Labels = Report['labels'];
 type AssetChange = Schemas['AssetChange'];

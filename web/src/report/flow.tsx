@@ -1,9 +1,9 @@
 import type { Schemas } from '@chaintool/sdk';
 import type { VNode } from 'preact';
-import type { Report } from '../api.js';
-import { shorten } from '../ui/address.js';
-import { Empty } from '../ui/blocks.js';
-import { sameAddress } from '../wallet/provider.js';
+import type { Report } from '../api.ts';
+import { shorten } from '../ui/address.tsx';
+import { Empty } from '../ui/blocks.tsx';
+import { sameAddress } from '../wallet/provider.ts';
 
 const MAX_ARROWS = 40;
 // Sizes in pixels.

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
-import type { Token } from '../api.js';
-import { links } from '../links.js';
-import { Address } from '../ui/address.js';
-import { Notice } from '../ui/blocks.js';
+import type { Token } from '../api.ts';
+import { links } from '../links.ts';
+import { Address } from '../ui/address.tsx';
+import { Notice } from '../ui/blocks.tsx';
 
 /** The warning for a token that bears a listed one's symbol. */
 export function LookAlike({ chain, token }: { chain: string; token?: Token }): VNode | null {

@@ -1,10 +1,10 @@
 import type { Schemas } from '@chaintool/sdk';
 import type { VNode } from 'preact';
-import type { Prepared } from '../api.js';
-import { links } from '../links.js';
-import { Facts, Notice } from '../ui/blocks.js';
-import { Prose } from '../ui/prose.js';
-import { Alarms, asides, Remarks } from './effects.js';
+import type { Prepared } from '../api.ts';
+import { links } from '../links.ts';
+import { Facts, Notice } from '../ui/blocks.tsx';
+import { Prose } from '../ui/prose.tsx';
+import { Alarms, asides, Remarks } from './effects.tsx';
 
 interface PreparedProps {
   prepared: Prepared;

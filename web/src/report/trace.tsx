@@ -1,10 +1,10 @@
 import type { Schemas } from '@chaintool/sdk';
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Report } from '../api.js';
-import { Address, shorten } from '../ui/address.js';
-import { Badge, Empty, Facts, Fold } from '../ui/blocks.js';
-import { Values } from './values.js';
+import type { Report } from '../api.ts';
+import { Address, shorten } from '../ui/address.tsx';
+import { Badge, Empty, Facts, Fold } from '../ui/blocks.tsx';
+import { Values } from './values.tsx';
 
 type Call = Schemas['Call'];
 

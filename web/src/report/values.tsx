@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
-import type { Value } from '../api.js';
-import { Address } from '../ui/address.js';
+import type { Value } from '../api.ts';
+import { Address } from '../ui/address.tsx';
 
 /** Decoded arguments or results, each with its type. */
 export function Values({ values }: { values: Value[] }): VNode {

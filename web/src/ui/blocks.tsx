@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { Icon } from './icon.js';
+import { Icon } from './icon.tsx';
 
 export type Tone = 'info' | 'success' | 'warning' | 'danger';
 

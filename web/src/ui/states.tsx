@@ -1,10 +1,10 @@
 import { ChaintoolError } from '@chaintool/sdk';
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { saveApiKey } from '../api.js';
-import { Busy, Field, Form, Notice, TextInput } from './blocks.js';
-import { sentence } from './prose.js';
-import type { Query } from './use-request.js';
+import { saveApiKey } from '../api.ts';
+import { Busy, Field, Form, Notice, TextInput } from './blocks.tsx';
+import { sentence } from './prose.tsx';
+import type { Query } from './use-request.ts';
 
 /** A failed request: its cause, the next step, and a way to try again. */
 export function Failure({ error, retry }: { error: unknown; retry?: () => void }): VNode {

@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'preact/hooks';
-import type { Provider, Wallet } from './provider.js';
+import type { Provider, Wallet } from './provider.ts';
 
 type Announcement = CustomEvent<{ info?: { uuid?: string; name?: string; icon?: string }; provider?: Provider } | null>;
 

@@ -1,14 +1,14 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { Copy } from '../ui/address.js';
-import { Busy, Empty, Notice } from '../ui/blocks.js';
-import { Icon } from '../ui/icon.js';
-import { useTask } from '../ui/use-request.js';
-import { useWallets } from './discovery.js';
-import { describe, type Problem } from './problem.js';
-import { Stop, type Wallet } from './provider.js';
-import { connect } from './requests.js';
-import type { Pairing } from './walletconnect.js';
+import { Copy } from '../ui/address.tsx';
+import { Busy, Empty, Notice } from '../ui/blocks.tsx';
+import { Icon } from '../ui/icon.tsx';
+import { useTask } from '../ui/use-request.ts';
+import { useWallets } from './discovery.ts';
+import { describe, type Problem } from './problem.ts';
+import { Stop, type Wallet } from './provider.ts';
+import { connect } from './requests.ts';
+import type { Pairing } from './walletconnect.ts';
 
 const RELAY_TIMEOUT_MS = 30_000;
 const { walletconnectProject: projectId, walletconnectRelay: relayUrl } = document.body.dataset;
@@ -37,7 +37,7 @@ export function WalletPicker({ chainId, onConnect }: { chainId: number; onConnec
     });
   };
   const scan = async (signal: AbortSignal): Promise<Wallet> => {
-    const { pair } = await import('./walletconnect.js');
+    const { pair } = await import('./walletconnect.ts');
     const offer = await Promise.race([
       pair({ projectId: projectId ?? '', relayUrl: relayUrl || undefined }, chainId),
       relayTimeout(),

@@ -1,7 +1,7 @@
 import { ChaintoolError } from '@chaintool/sdk';
-import type { Tone } from '../ui/blocks.js';
-import { sentence } from '../ui/prose.js';
-import { Code, hasCode, messageOf, Stop } from './provider.js';
+import type { Tone } from '../ui/blocks.tsx';
+import { sentence } from '../ui/prose.tsx';
+import { Code, hasCode, messageOf, Stop } from './provider.ts';
 
 /** Why a step with the wallet stopped, for the user. */
 export interface Problem {

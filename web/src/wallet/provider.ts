@@ -17,11 +17,11 @@ export interface Wallet {
 
 /** A reason to stop that is known to have sent nothing, worded for the user. */
 export class Stop extends Error {
-  constructor(
-    readonly title: string,
-    advice: string,
-  ) {
+  readonly title: string;
+
+  constructor(title: string, advice: string) {
     super(advice);
+    this.title = title;
   }
 }
 

@@ -1,5 +1,5 @@
-import type { ChainInfo, UnsignedTx } from '../api.js';
-import { Code, hasCode, type Provider, Stop, sameAddress } from './provider.js';
+import type { ChainInfo, UnsignedTx } from '../api.ts';
+import { Code, hasCode, type Provider, Stop, sameAddress } from './provider.ts';
 
 const BATCH_POLL_MS = 1500;
 const hexId = (chain: ChainInfo): string => `0x${chain.id.toString(16)}`;

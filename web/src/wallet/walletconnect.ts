@@ -2,7 +2,7 @@
 import { Core } from '@walletconnect/core';
 import { SignClient } from '@walletconnect/sign-client';
 import { encode } from 'uqr';
-import { Code, hasCode, type Provider, Stop, type Wallet } from './provider.js';
+import { Code, hasCode, type Provider, Stop, type Wallet } from './provider.ts';
 
 /** The operator's settings. */
 export interface Settings {

@@ -1,15 +1,15 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { AccountField, useAccount } from '../../forms/account.js';
-import { CallForm, type Filled, type Operation } from '../../forms/call-form.js';
-import { parseArgs } from '../../forms/draft.js';
-import { read, write } from '../../forms/operations.js';
-import { unitsOf } from '../../forms/param-input.js';
-import { links, queryParam } from '../../links.js';
-import { Confidence } from '../../report/confidence.js';
-import { Remarks } from '../../report/effects.js';
-import { Badge, Card, Empty, Field, Fold, Notice, TextInput } from '../../ui/blocks.js';
-import type { Contract } from './page.js';
+import { AccountField, useAccount } from '../../forms/account.tsx';
+import { CallForm, type Filled, type Operation } from '../../forms/call-form.tsx';
+import { parseArgs } from '../../forms/draft.ts';
+import { read, write } from '../../forms/operations.ts';
+import { unitsOf } from '../../forms/param-input.tsx';
+import { links, queryParam } from '../../links.ts';
+import { Confidence } from '../../report/confidence.tsx';
+import { Remarks } from '../../report/effects.tsx';
+import { Badge, Card, Empty, Field, Fold, Notice, TextInput } from '../../ui/blocks.tsx';
+import type { Contract } from './page.tsx';
 
 type Fn = Contract['functions'][number];
 

@@ -1,17 +1,17 @@
 import type { Output } from '@chaintool/sdk';
 import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
-import { api } from '../../api.js';
-import { findChain } from '../../forms/chain-select.js';
-import { links } from '../../links.js';
-import { Confidence, meaningOf } from '../../report/confidence.js';
-import { Remarks } from '../../report/effects.js';
-import { LookAlike } from '../../report/look-alike.js';
-import { Address } from '../../ui/address.js';
-import { Badge, Card, Facts, Notice } from '../../ui/blocks.js';
-import { Loaded } from '../../ui/states.js';
-import { useQuery } from '../../ui/use-request.js';
-import { Functions } from './functions.js';
+import { api } from '../../api.ts';
+import { findChain } from '../../forms/chain-select.tsx';
+import { links } from '../../links.ts';
+import { Confidence, meaningOf } from '../../report/confidence.tsx';
+import { Remarks } from '../../report/effects.tsx';
+import { LookAlike } from '../../report/look-alike.tsx';
+import { Address } from '../../ui/address.tsx';
+import { Badge, Card, Facts, Notice } from '../../ui/blocks.tsx';
+import { Loaded } from '../../ui/states.tsx';
+import { useQuery } from '../../ui/use-request.ts';
+import { Functions } from './functions.tsx';
 
 export type Contract = Output<'resolve_abi'>;
 

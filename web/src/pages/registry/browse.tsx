@@ -1,13 +1,13 @@
 import type { Output } from '@chaintool/sdk';
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { api } from '../../api.js';
-import { ChainSelect, type Chains } from '../../forms/chain-select.js';
-import { links, queryParam } from '../../links.js';
-import { Address, shorten } from '../../ui/address.js';
-import { Badge, Empty, Field, TextInput } from '../../ui/blocks.js';
-import { Loaded } from '../../ui/states.js';
-import { useQuery } from '../../ui/use-request.js';
+import { api } from '../../api.ts';
+import { ChainSelect, type Chains } from '../../forms/chain-select.tsx';
+import { links, queryParam } from '../../links.ts';
+import { Address, shorten } from '../../ui/address.tsx';
+import { Badge, Empty, Field, TextInput } from '../../ui/blocks.tsx';
+import { Loaded } from '../../ui/states.tsx';
+import { useQuery } from '../../ui/use-request.ts';
 
 type Tools = Output<'search_chaintools'>;
 

@@ -1,11 +1,11 @@
 import type { VNode } from 'preact';
-import { api } from '../../api.js';
-import { links, queryParam } from '../../links.js';
-import { Loaded } from '../../ui/states.js';
-import { useQuery } from '../../ui/use-request.js';
-import { Browse } from './browse.js';
-import { Register } from './register.js';
-import { ToolView } from './tool.js';
+import { api } from '../../api.ts';
+import { links, queryParam } from '../../links.ts';
+import { Loaded } from '../../ui/states.tsx';
+import { useQuery } from '../../ui/use-request.ts';
+import { Browse } from './browse.tsx';
+import { Register } from './register.tsx';
+import { ToolView } from './tool.tsx';
 
 /** The registry viewer: the list of tools, one tool (?tool=N), or the form for a new one (?view=register). */
 export function RegistryPage(): VNode {

@@ -1,14 +1,14 @@
 import type { Output } from '@chaintool/sdk';
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { api, type Prepared } from '../../api.js';
-import { AccountField, useAccount } from '../../forms/account.js';
-import { required } from '../../forms/operations.js';
-import { Remarks } from '../../report/effects.js';
-import { PreparedResult } from '../../report/prepared.js';
-import { Busy, Card, Field, Form, Notice, TextInput } from '../../ui/blocks.js';
-import { Failure } from '../../ui/states.js';
-import { useTask } from '../../ui/use-request.js';
+import { api, type Prepared } from '../../api.ts';
+import { AccountField, useAccount } from '../../forms/account.tsx';
+import { required } from '../../forms/operations.ts';
+import { Remarks } from '../../report/effects.tsx';
+import { PreparedResult } from '../../report/prepared.tsx';
+import { Busy, Card, Field, Form, Notice, TextInput } from '../../ui/blocks.tsx';
+import { Failure } from '../../ui/states.tsx';
+import { useTask } from '../../ui/use-request.ts';
 
 type Draft = Output<'draft_chaintool'>;
 type Registration = Prepared & { entry: Draft };

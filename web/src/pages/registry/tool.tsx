@@ -1,20 +1,20 @@
 import type { Output } from '@chaintool/sdk';
 import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
-import { api } from '../../api.js';
-import { AccountField, useAccount } from '../../forms/account.js';
-import { CallForm, type Operation } from '../../forms/call-form.js';
-import { type Chains, findChain } from '../../forms/chain-select.js';
-import { required } from '../../forms/operations.js';
-import { unitsOf } from '../../forms/param-input.js';
-import { links } from '../../links.js';
-import { Remarks } from '../../report/effects.js';
-import { LookAlike } from '../../report/look-alike.js';
-import { Address } from '../../ui/address.js';
-import { Badge, Card, Facts, Fold, type Tone } from '../../ui/blocks.js';
-import { sentence } from '../../ui/prose.js';
-import { Loaded } from '../../ui/states.js';
-import { useQuery } from '../../ui/use-request.js';
+import { api } from '../../api.ts';
+import { AccountField, useAccount } from '../../forms/account.tsx';
+import { CallForm, type Operation } from '../../forms/call-form.tsx';
+import { type Chains, findChain } from '../../forms/chain-select.tsx';
+import { required } from '../../forms/operations.ts';
+import { unitsOf } from '../../forms/param-input.tsx';
+import { links } from '../../links.ts';
+import { Remarks } from '../../report/effects.tsx';
+import { LookAlike } from '../../report/look-alike.tsx';
+import { Address } from '../../ui/address.tsx';
+import { Badge, Card, Facts, Fold, type Tone } from '../../ui/blocks.tsx';
+import { sentence } from '../../ui/prose.tsx';
+import { Loaded } from '../../ui/states.tsx';
+import { useQuery } from '../../ui/use-request.ts';
 
 type Tool = Output<'get_chaintool_by_index'>['tool'];
 

@@ -1,5 +1,5 @@
-import type { Review, UnsignedTx } from '../../api.js';
-import { sameAddress } from '../../wallet/provider.js';
+import type { Review, UnsignedTx } from '../../api.ts';
+import { sameAddress } from '../../wallet/provider.ts';
 
 /** Prices and interest move with every block, so an amount may be worse by one part in this many. */
 const TOLERANCE = 200n;

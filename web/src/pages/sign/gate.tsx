@@ -1,13 +1,13 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { ChainInfo, Risk } from '../../api.js';
-import { shorten } from '../../ui/address.js';
-import { Focused, Notice } from '../../ui/blocks.js';
-import { Prose, sentence } from '../../ui/prose.js';
-import { WalletPicker } from '../../wallet/picker.js';
-import type { Problem } from '../../wallet/problem.js';
-import { type Provider, sameAddress, type Wallet } from '../../wallet/provider.js';
-import { inspect } from '../../wallet/requests.js';
+import type { ChainInfo, Risk } from '../../api.ts';
+import { shorten } from '../../ui/address.tsx';
+import { Focused, Notice } from '../../ui/blocks.tsx';
+import { Prose, sentence } from '../../ui/prose.tsx';
+import { WalletPicker } from '../../wallet/picker.tsx';
+import type { Problem } from '../../wallet/problem.ts';
+import { type Provider, sameAddress, type Wallet } from '../../wallet/provider.ts';
+import { inspect } from '../../wallet/requests.ts';
 
 /** WalletConnect needs a chain even for plain text, and every wallet knows this one. */
 const ETHEREUM = 1;

@@ -1,19 +1,19 @@
 import type { Output } from '@chaintool/sdk';
 import type { VNode } from 'preact';
-import { api } from '../../api.js';
-import { Alarms, asides, Effects, Remarks } from '../../report/effects.js';
-import { Values } from '../../report/values.js';
-import { Address, Copy } from '../../ui/address.js';
-import { Busy, Card, Facts, Focused, Notice } from '../../ui/blocks.js';
-import { Prose } from '../../ui/prose.js';
-import { Loaded } from '../../ui/states.js';
-import { useQuery, useTask } from '../../ui/use-request.js';
-import { ProblemNotice } from '../../wallet/picker.js';
-import { describe } from '../../wallet/problem.js';
-import { type Provider, Stop } from '../../wallet/provider.js';
-import { signMessage, switchChain, verify } from '../../wallet/requests.js';
-import { Expiry, useMinutesLeft } from './expiry.js';
-import { Gate } from './gate.js';
+import { api } from '../../api.ts';
+import { Alarms, asides, Effects, Remarks } from '../../report/effects.tsx';
+import { Values } from '../../report/values.tsx';
+import { Address, Copy } from '../../ui/address.tsx';
+import { Busy, Card, Facts, Focused, Notice } from '../../ui/blocks.tsx';
+import { Prose } from '../../ui/prose.tsx';
+import { Loaded } from '../../ui/states.tsx';
+import { useQuery, useTask } from '../../ui/use-request.ts';
+import { ProblemNotice } from '../../wallet/picker.tsx';
+import { describe } from '../../wallet/problem.ts';
+import { type Provider, Stop } from '../../wallet/provider.ts';
+import { signMessage, switchChain, verify } from '../../wallet/requests.ts';
+import { Expiry, useMinutesLeft } from './expiry.tsx';
+import { Gate } from './gate.tsx';
 
 type SignatureReview = Output<'review_signature'>;
 

@@ -1,13 +1,13 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { api, type Review } from '../../api.js';
-import { Notice } from '../../ui/blocks.js';
-import { Loaded } from '../../ui/states.js';
-import { useQuery } from '../../ui/use-request.js';
-import { MessageHandoff } from './message.js';
-import { SignPanel } from './panel.js';
-import { ReviewDetails } from './review.js';
-import { useSigning } from './use-signing.js';
+import { api, type Review } from '../../api.ts';
+import { Notice } from '../../ui/blocks.tsx';
+import { Loaded } from '../../ui/states.tsx';
+import { useQuery } from '../../ui/use-request.ts';
+import { MessageHandoff } from './message.tsx';
+import { SignPanel } from './panel.tsx';
+import { ReviewDetails } from './review.tsx';
+import { useSigning } from './use-signing.ts';
 
 /** The signing page. The link's fragment goes to the server unread, and only the server's review is shown. */
 export function SignPage(): VNode {

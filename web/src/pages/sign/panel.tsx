@@ -1,14 +1,14 @@
 import type { VNode } from 'preact';
-import type { Review, TxStatus } from '../../api.js';
-import { links } from '../../links.js';
-import { Address } from '../../ui/address.js';
-import { Busy, Card, Facts, Focused, Notice, type Tone } from '../../ui/blocks.js';
-import { Prose } from '../../ui/prose.js';
-import { ProblemNotice } from '../../wallet/picker.js';
-import { callsOf } from './compare.js';
-import { Expiry, useMinutesLeft } from './expiry.js';
-import { Gate } from './gate.js';
-import type { Signing } from './use-signing.js';
+import type { Review, TxStatus } from '../../api.ts';
+import { links } from '../../links.ts';
+import { Address } from '../../ui/address.tsx';
+import { Busy, Card, Facts, Focused, Notice, type Tone } from '../../ui/blocks.tsx';
+import { Prose } from '../../ui/prose.tsx';
+import { ProblemNotice } from '../../wallet/picker.tsx';
+import { callsOf } from './compare.ts';
+import { Expiry, useMinutesLeft } from './expiry.tsx';
+import { Gate } from './gate.tsx';
+import type { Signing } from './use-signing.ts';
 
 /** The end of the page: wallet, consents, the button, progress and outcome. */
 export function SignPanel({ signing }: { signing: Signing }): VNode {

@@ -1,13 +1,13 @@
 import type { VNode } from 'preact';
-import type { Review, UnsignedTx } from '../../api.js';
-import { Confidence } from '../../report/confidence.js';
-import { Alarms, asides, Effects, Remarks } from '../../report/effects.js';
-import { CallTree, Events, StateDiff } from '../../report/trace.js';
-import { Values } from '../../report/values.js';
-import { Address } from '../../ui/address.js';
-import { Badge, Card, Facts, Fold, Notice } from '../../ui/blocks.js';
-import { Prose, sentence } from '../../ui/prose.js';
-import { callsOf } from './compare.js';
+import type { Review, UnsignedTx } from '../../api.ts';
+import { Confidence } from '../../report/confidence.tsx';
+import { Alarms, asides, Effects, Remarks } from '../../report/effects.tsx';
+import { CallTree, Events, StateDiff } from '../../report/trace.tsx';
+import { Values } from '../../report/values.tsx';
+import { Address } from '../../ui/address.tsx';
+import { Badge, Card, Facts, Fold, Notice } from '../../ui/blocks.tsx';
+import { Prose, sentence } from '../../ui/prose.tsx';
+import { callsOf } from './compare.ts';
 
 const REFUSALS: Record<string, string> = {
   WOULD_FAIL: 'This transaction would fail',

@@ -1,9 +1,9 @@
 import { ChaintoolError } from '@chaintool/sdk';
-import { api, type Review, type TxStatus } from '../../api.js';
-import { describe, type Problem } from '../../wallet/problem.js';
-import { Code, hasCode, type Provider, Stop } from '../../wallet/provider.js';
-import { canBatch, sendBatch, sendTransaction, switchChain, verify, waitForBatch } from '../../wallet/requests.js';
-import { callsOf, covers } from './compare.js';
+import { api, type Review, type TxStatus } from '../../api.ts';
+import { describe, type Problem } from '../../wallet/problem.ts';
+import { Code, hasCode, type Provider, Stop } from '../../wallet/provider.ts';
+import { canBatch, sendBatch, sendTransaction, switchChain, verify, waitForBatch } from '../../wallet/requests.ts';
+import { callsOf, covers } from './compare.ts';
 
 const WAIT_SECONDS = 15;
 const RETRY_MS = 1000;
@@ -43,12 +43,15 @@ export interface SignerState {
 /** Takes one link's calls to a wallet, and follows them until they are mined. */
 export class Signer {
   private readonly lifetime = new AbortController();
+  private readonly handoff: string;
+  private readonly onChange: (state: SignerState) => void;
+  private state: SignerState;
 
-  constructor(
-    private readonly handoff: string,
-    private state: SignerState,
-    private readonly onChange: (state: SignerState) => void,
-  ) {}
+  constructor(handoff: string, state: SignerState, onChange: (state: SignerState) => void) {
+    this.handoff = handoff;
+    this.state = state;
+    this.onChange = onChange;
+  }
 
   /** Stops at the next step; the user has left this link. */
   close(): void {

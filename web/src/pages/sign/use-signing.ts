@@ -1,7 +1,7 @@
 import { useEffect, useMemo, useState } from 'preact/hooks';
-import type { Review } from '../../api.js';
-import type { Provider } from '../../wallet/provider.js';
-import { Signer, type SignerState } from './signer.js';
+import type { Review } from '../../api.ts';
+import type { Provider } from '../../wallet/provider.ts';
+import { Signer, type SignerState } from './signer.ts';
 
 /** A link's signing, as the page sees it. */
 export interface Signing extends SignerState {
