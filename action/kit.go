@@ -150,7 +150,7 @@ func (k *Kit) Call(ctx context.Context, name string, input json.RawMessage) (out
 
 // Run is [Kit.Call] for Go values: input is anything that marshals to the action's input, and Out
 // is the action's output type or any type that its JSON fits.
-func Run[Out any](ctx context.Context, k *Kit, name string, input any) (Out, error) {
+func (k *Kit) Run[Out any](ctx context.Context, name string, input any) (Out, error) {
 	var out Out
 	raw, err := json.Marshal(input)
 	if err != nil {

@@ -69,16 +69,16 @@ func TestBadInputNamesItsCause(t *testing.T) {
 	for given, want := range map[string]string{
 		``: "address is required",
 		`{"args":[` + strings.Repeat("1,", action.MaxInputValues) + `1]}`: "more than 200000 values",
-		`{"to":"a"}`:                    `unknown field "to" (did you mean address)`,
-		`[]`:                            "the input must be of type object",
-		`{"address":"a"} x`:             "not valid JSON",
-		`{"addrss":"a"}`:                `unknown field "addrss" (did you mean address)`,
-		`{"address":"a","wait":256}`:    "wait must be at most 255",
-		`{"address":"a","wait":1.5}`:    "wait must be a whole number",
-		`{"address":"a","args":[null]}`: "args[0] must be of type string",
-		`{"address":"a","before":[{}]}`: "before[0].to is required",
-		`{"address":"a","args":[[9007199254740993]]}`:                           "past 2^53",
-		`{"address":"a","args":[1e21]}`:                                         "past 2^53",
+		`{"to":"a"}`:                                  `unknown field "to" (did you mean address)`,
+		`[]`:                                          "the input must be of type object",
+		`{"address":"a"} x`:                           "not valid JSON",
+		`{"addrss":"a"}`:                              `unknown field "addrss" (did you mean address)`,
+		`{"address":"a","wait":256}`:                  "wait must be at most 255",
+		`{"address":"a","wait":1.5}`:                  "wait must be a whole number",
+		`{"address":"a","args":[null]}`:               "args[0] must be of type string",
+		`{"address":"a","before":[{}]}`:               "before[0].to is required",
+		`{"address":"a","args":[[9007199254740993]]}`: "past 2^53",
+		`{"address":"a","args":[1e21]}`:               "past 2^53",
 		`{"address":` + strings.Repeat("[", 99) + strings.Repeat("]", 99) + `}`: "nested more than 64 deep",
 		`{"address":"` + strings.Repeat("a", action.MaxInputBytes) + `"}`:       "larger than",
 	} {
@@ -107,7 +107,7 @@ func TestPanicIsThatCallsError(t *testing.T) {
 	if _, err := kit.Call(t.Context(), "eco", nil); !fault.Is(err, fault.UnknownAction) || fault.From(err).Next != "Did you mean echo?" {
 		t.Errorf("got %v", err)
 	}
-	if out, err := action.Run[map[string]string](t.Context(), kit, "echo", input{Address: "a"}); err != nil || out["address"] != "a" {
+	if out, err := kit.Run[map[string]string](t.Context(), "echo", input{Address: "a"}); err != nil || out["address"] != "a" {
 		t.Errorf("got %v, %v", out, err)
 	}
 }

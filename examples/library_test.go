@@ -35,7 +35,7 @@ func Example_kit() {
 	}
 	defer app.Close()
 
-	balance, err := action.Run[*erc20.Balance](ctx, app.Kit, "erc20_get_balance", erc20.BalanceInput{TokenAddress: node.Token.Hex()})
+	balance, err := app.Kit.Run[*erc20.Balance](ctx, "erc20_get_balance", erc20.BalanceInput{TokenAddress: node.Token.Hex()})
 	if err != nil {
 		log.Panic(err)
 	}
@@ -92,7 +92,7 @@ func Example_provider() {
 	}
 	defer app.Close()
 
-	outcome, err := action.Run[*wallet.Outcome](ctx, app.Kit, "piggy_save", saveInput{Amount: "5 DUSD"})
+	outcome, err := app.Kit.Run[*wallet.Outcome](ctx, "piggy_save", saveInput{Amount: "5 DUSD"})
 	if err != nil {
 		log.Panic(err)
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/chaintool-go/chaintool/action"
 	"github.com/chaintool-go/chaintool/evm/abi"
 	"github.com/chaintool-go/chaintool/evm/chain"
-	"github.com/chaintool-go/chaintool/evm/prepare"
 	"github.com/chaintool-go/chaintool/fault"
 	"github.com/chaintool-go/chaintool/internal/text"
 )
@@ -39,7 +38,7 @@ func transfer(ctx context.Context, s Submitter, t Transfer) (*Transferred, error
 			"value: %s is not an amount with a unit", text.Quote(t.Value, 90))
 	}
 	out, err := s.Submit(ctx, Write{
-		Request: prepare.Request{Chain: t.Chain, Address: t.To, Value: t.Value}, From: t.From, IdempotencyKey: t.IdempotencyKey,
+		Chain: t.Chain, Address: t.To, Value: t.Value, From: t.From, IdempotencyKey: t.IdempotencyKey,
 	})
 	if err != nil {
 		return nil, err

@@ -14,7 +14,6 @@ import (
 	"github.com/ethereum/go-ethereum/crypto"
 
 	"github.com/chaintool-go/chaintool"
-	"github.com/chaintool-go/chaintool/action"
 	"github.com/chaintool-go/chaintool/fault"
 	"github.com/chaintool-go/chaintool/internal/demo"
 	"github.com/chaintool-go/chaintool/internal/must"
@@ -57,7 +56,7 @@ func ExampleSigner() {
 
 	app := must.Get(chaintool.New(chaintool.Config{RPC: []string{node.URL}, Offline: true, Home: home, Signer: signer, Policy: policy}))
 	for _, bill := range []string{"first", "first", "second"} {
-		paid, err := action.Run[*wallet.Transferred](context.Background(), app.Kit, "wallet_native_transfer",
+		paid, err := app.Kit.Run[*wallet.Transferred](context.Background(), "wallet_native_transfer",
 			map[string]string{"to": node.Friend.Address.Hex(), "value": "0.6 ETH", "idempotencyKey": bill})
 		if err != nil {
 			fmt.Println(bill, fault.From(err).Code)

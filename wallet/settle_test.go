@@ -12,7 +12,7 @@ import (
 func TestAnOperatorsFeeIsNotLeftOut(t *testing.T) {
 	for scalar, want := range []int64{207, 900} {
 		tx := &sent{
-			intent:  intent{Reserve: ledger.Amounts{policy.Fees: big.NewInt(900)}},
+			Reserve: ledger.Amounts{policy.Fees: big.NewInt(900)},
 			receipt: &chain.Receipt{GasUsed: 100, EffectiveGasPrice: big.NewInt(2), L1Fee: big.NewInt(7), OperatorFeeScalar: big.NewInt(int64(scalar))},
 		}
 		if got := paidFee(tx); got.Int64() != want {

@@ -136,9 +136,8 @@ func (w *world) coin(to, value string) call.Spec { return call.Spec{To: w.at[to]
 // write makes a sequence under a new key.
 func write(calls ...call.Spec) wallet.Write {
 	last := calls[len(calls)-1]
-	return wallet.Write{IdempotencyKey: rand.Text(), Request: prepare.Request{
-		Before: calls[:len(calls)-1], Address: last.To, Fn: last.Fn, Args: last.Args, Calldata: last.Calldata, Value: last.Value,
-	}}
+	return wallet.Write{IdempotencyKey: rand.Text(),
+		Before: calls[:len(calls)-1], Address: last.To, Fn: last.Fn, Args: last.Args, Calldata: last.Calldata, Value: last.Value}
 }
 
 func (w *world) submit(write wallet.Write, status string) *wallet.Outcome {

@@ -46,7 +46,7 @@ func ParseAmount(s string, unit func(symbol string) (Unit, error)) (*big.Int, er
 	if err != nil {
 		return nil, err
 	}
-	if err := (&shape{Param: Param{Type: "uint256"}, size: 256}).checkRange(n); err != nil {
+	if err := (&shape{Type: "uint256", size: 256}).checkRange(n); err != nil {
 		return nil, err
 	}
 	return n, nil

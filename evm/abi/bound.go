@@ -66,8 +66,8 @@ func (c *cutter) itemCount(items []any, typ string) int {
 
 // itemTypes returns the canonical type of each item of an array or tuple type.
 func itemTypes(typ string) func(i int) string {
-	if open := strings.LastIndexByte(typ, '['); open >= 0 && strings.HasSuffix(typ, "]") {
-		return func(int) string { return typ[:open] }
+	if elem, _, found := strings.CutLast(typ, "["); found && strings.HasSuffix(typ, "]") {
+		return func(int) string { return elem }
 	}
 	var fields []string
 	depth, start := 0, 1

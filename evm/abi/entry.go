@@ -72,11 +72,11 @@ func (p Param) String() string {
 
 // Elem returns the element of an array parameter, under the array's name.
 func (p Param) Elem() (elem Param, isArray bool) {
-	open := strings.LastIndexByte(p.Type, '[')
-	if open < 0 {
+	typ, _, isArray := strings.CutLast(p.Type, "[")
+	if !isArray {
 		return Param{}, false
 	}
-	return Param{Name: p.Name, Type: p.Type[:open], Components: p.Components}, true
+	return Param{Name: p.Name, Type: typ, Components: p.Components}, true
 }
 
 // Types returns the canonical types of params: "address,uint256".

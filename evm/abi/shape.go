@@ -60,7 +60,7 @@ func (s *shape) child(i int) *shape {
 
 // shapeOfList analyses a parameter list as one tuple.
 func shapeOfList(params []Param, depth int) (*shape, error) {
-	s := &shape{Param: Param{Type: "tuple", Components: params}, class: classTuple, size: len(params)}
+	s := &shape{Type: "tuple", Components: params, class: classTuple, size: len(params)}
 	for _, p := range params {
 		field, err := shapeOf(p, depth+1)
 		if err != nil {

@@ -204,7 +204,7 @@ func (p *parser) param(depth int) (Param, error) {
 	}
 	if isIdentifier(p.token) {
 		// In "f(address uint256)" a comma is missing, and the selector would be another function's.
-		if p.token != "function" && (&shape{Param: Param{Type: fullName(p.token)}}).setElementary() {
+		if p.token != "function" && (&shape{Type: fullName(p.token)}).setElementary() {
 			return param, p.expected(`"," or a name that is not a type`)
 		}
 		param.Name = p.next()

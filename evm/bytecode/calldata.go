@@ -1,5 +1,7 @@
 package bytecode
 
+import "slices"
+
 const (
 	// maxWords bounds the words in one tuple, and the slots of one function.
 	maxWords = 1024
@@ -178,10 +180,8 @@ func (s *slot) within(at int) bool {
 }
 
 func (s *slot) group(g group) {
-	for _, old := range s.groups {
-		if old == g {
-			return
-		}
+	if slices.Contains(s.groups, g) {
+		return
 	}
 	if len(s.groups) < 64 && g.end-g.start <= 32*maxWords {
 		s.groups = append(s.groups, g)

@@ -91,7 +91,7 @@ func TestDataThatDoesNotFitIsGivenAsBytes(t *testing.T) {
 		{"", word(0) + word(0), false, false},
 		{"uint256", "abcd", false, false},
 	} {
-		f := &resolve.Entry{Entry: abi.Entry{Name: "f", Outputs: must.Get(abi.ParseTypes(c.returns))}, Guessed: c.guessed}
+		f := &resolve.Entry{Name: "f", Outputs: must.Get(abi.ParseTypes(c.returns)), Guessed: c.guessed}
 		r := &Reading{Call: &Call{Function: f}, Output: common.FromHex(c.data)}
 		r.decode()
 		if r.Undecoded == c.fits || !c.fits && (r.Values[0].Value != "0x"+c.data || len(r.Notes) == 0) {

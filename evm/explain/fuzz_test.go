@@ -44,7 +44,7 @@ func FuzzExplain(f *testing.F) {
 		slot := crypto.Keccak256Hash(data)
 		run := &fork.Result{
 			Source:  []fork.Source{fork.Local, fork.NodeTrace, fork.NodeLogs, fork.Local}[flags>>5&3],
-			Txs:     []fork.Tx{{Message: fork.Message{From: sender, To: &contract, Data: input}, Root: root, Success: root.Error == "", Output: after}},
+			Txs:     []fork.Tx{{From: sender, To: &contract, Data: input, Root: root, Success: root.Error == "", Output: after}},
 			Storage: []fork.SlotChange{{Address: contract, Slot: slot, Before: abi.Word(before, 0), After: abi.Word(after, 0)}}, Preimages: map[common.Hash][]byte{slot: data},
 			Answers: map[fork.ProbeKey]fork.Answers{},
 		}

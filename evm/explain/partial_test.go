@@ -87,7 +87,7 @@ func TestLogsOfTheCoinAreNoToken(t *testing.T) {
 			if source == fork.NodeTrace {
 				root.Calls = []*fork.Frame{{Type: "CALL", From: thief, To: stranger, Value: big.NewInt(ether / 4)}}
 			}
-			run := &fork.Result{Source: source, Txs: []fork.Tx{{Message: fork.Message{From: deployer, To: &thief, Value: root.Value}, Root: root, Success: true}}}
+			run := &fork.Result{Source: source, Txs: []fork.Tx{{From: deployer, To: &thief, Value: root.Value, Root: root, Success: true}}}
 			judged(t, x.Explain(t.Context(), someChain, run, explain.Options{}), deployer).
 				wantAssets(held(deployer, "-1 ETH"), held(thief, "+0.75 ETH"), held(stranger, "+0.25 ETH"))
 		}

@@ -1,6 +1,7 @@
 package fork_test
 
 import (
+	"maps"
 	"math/big"
 	"strings"
 	"testing"
@@ -23,9 +24,7 @@ func withFields(prefix string, fields map[string]any) tamper {
 		if object == nil {
 			return nil, ""
 		}
-		for name, value := range fields {
-			object[name] = value
-		}
+		maps.Copy(object, fields)
 		return object, ""
 	}
 }

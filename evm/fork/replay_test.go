@@ -1,6 +1,7 @@
 package fork_test
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -145,9 +146,7 @@ func TestEveryTransactionTypeReplays(t *testing.T) {
 				return nil, ""
 			}
 			tx, _ := ask().(map[string]any)
-			for field, value := range fields {
-				tx[field] = value
-			}
+			maps.Copy(tx, fields)
 			return tx, ""
 		}))
 		if got := replay(t, g.url, hash); got.Source != fork.Local || len(got.Storage) != 1 {

@@ -194,7 +194,7 @@ func (r *reading) explainCalls(ctx context.Context, root *node, messages []fork.
 	go func() {
 		var err error
 		if r.Client != nil && len(messages) > 0 {
-			report, err = r.simulator.Run(ctx, r.Client, messages, simulate.Options{Options: fork.Options{Overrides: overrides}})
+			report, err = r.simulator.Run(ctx, r.Client, messages, simulate.Options{Overrides: overrides})
 		}
 		simulated <- err
 	}()

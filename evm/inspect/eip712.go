@@ -175,14 +175,14 @@ func (s *schema) read(path, typ string, raw any, depth int) (item, error) {
 }
 
 func (s *schema) readArray(path, typ string, raw any, depth int) (item, error) {
-	open := strings.LastIndex(typ, "[")
+	elem, length, _ := strings.CutLast(strings.TrimSuffix(typ, "]"), "[")
 	list, ok := raw.([]any)
-	if length := typ[open+1 : len(typ)-1]; !ok || length != "" && length != strconv.Itoa(len(list)) {
+	if !ok || length != "" && length != strconv.Itoa(len(list)) {
 		return item{}, badTypedData("%s is not a valid %s", text.Quote(path, 120), typ)
 	}
 	plain, shown, encoded := []any{}, []any{}, []byte{}
 	for i, element := range list {
-		it, err := s.read(fmt.Sprintf("%s[%d]", path, i), typ[:open], element, depth+1)
+		it, err := s.read(fmt.Sprintf("%s[%d]", path, i), elem, element, depth+1)
 		if err != nil {
 			return item{}, err
 		}

@@ -20,7 +20,7 @@ const maxInferredWords = 64
 func infer(calldata []byte) explain.Match {
 	data := calldata[4:]
 	whole := data[:len(data)/32*32]
-	m := explain.Match{Entry: abi.Entry{Kind: abi.Function, ID: calldata[:4]}, Confidence: resolve.Inferred}
+	m := explain.Match{Kind: abi.Function, ID: calldata[:4], Confidence: resolve.Inferred}
 	for _, params := range [][]abi.Param{inferTuple(whole, 0), wordTypes(whole), nil} {
 		values, extra, err := explain.Fit(params, data)
 		if m.Inputs, m.Values, m.Extra = params, values, extra; err == nil && (len(extra) < 32 || !slices.ContainsFunc(params, isComposite)) && len(params) > 0 {

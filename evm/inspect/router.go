@@ -108,7 +108,7 @@ func (set commandSet) read(n *node, codes []byte, inputs []any) []*node {
 			}
 		}
 		if c.match == nil {
-			c.match = &explain.Match{Entry: abi.Entry{Kind: abi.Function, Name: fmt.Sprintf("COMMAND_0x%02x", codes[i])}, Confidence: resolve.Inferred, Extra: c.data}
+			c.match = &explain.Match{Kind: abi.Function, Name: fmt.Sprintf("COMMAND_0x%02x", codes[i]), Confidence: resolve.Inferred, Extra: c.data}
 			c.unread = "it is a router command that we do not know"
 		}
 		commands = append(commands, c)

@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -88,15 +89,10 @@ func isPublic(ip netip.Addr) bool {
 		return false
 	}
 	// IANA's special-purpose ranges, the tunnels that carry IPv4 addresses, and Azure's host address.
-	for _, prefix := range []string{
+	return !slices.ContainsFunc([]string{
 		"0.0.0.0/8", "100.64.0.0/10", "168.63.129.16/32", "192.0.0.0/24", "192.0.2.0/24", "192.88.99.0/24", "198.18.0.0/15",
 		"198.51.100.0/24", "203.0.113.0/24", "240.0.0.0/4", "2001::/23", "2001:db8::/32", "2002::/16", "3fff::/20",
-	} {
-		if within(prefix) {
-			return false
-		}
-	}
-	return true
+	}, within)
 }
 
 func askGateway(ctx context.Context, client *http.Client, template string, sender common.Address, data []byte) ([]byte, error) {

@@ -20,7 +20,7 @@ func TestIsPublic(t *testing.T) {
 			224.0.0.1 255.255.255.255 240.0.0.1 :: ::1 fe80::1 fe80::1%eth0 fd00:ec2::254 fec0::1 ff02::1 ::ffff:127.0.0.1 ::127.0.0.1
 			64:ff9b::a00:1 64:ff9b:1::1 2002:7f00:1:: 2001::1 2001:db8::1`,
 	} {
-		for _, address := range strings.Fields(list) {
+		for address := range strings.FieldsSeq(list) {
 			if isPublic(netip.MustParseAddr(address)) != want {
 				t.Errorf("isPublic(%s) is not %v", address, want)
 			}

@@ -21,9 +21,8 @@ const (
 // IsName reports whether s has the form of an ENS name. Any dotted text has, since DNS names
 // resolve too, except a bridged token's symbol such as "USDC.e": no top-level domain has one letter.
 func IsName(s string) bool {
-	s = strings.TrimSpace(s)
-	dot := strings.LastIndexByte(s, '.')
-	return dot > 0 && len(s)-dot > 2 && strings.Trim(s[dot+1:], "0123456789") != ""
+	labels, domain, _ := strings.CutLast(strings.TrimSpace(s), ".")
+	return labels != "" && len(domain) > 1 && strings.Trim(domain, "0123456789") != ""
 }
 
 // Normalize returns the ENSIP-15 form of a name.

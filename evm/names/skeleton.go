@@ -13,7 +13,7 @@ import (
 // Cyrillic, Greek, Armenian, Cherokee, Lisu, small capitals, digits and currency signs.
 var twins = sync.OnceValue(func() map[rune]rune {
 	table := map[rune]rune{}
-	for _, row := range strings.Fields(`
+	for row := range strings.FieldsSeq(`
 		AАаΑαᎪꓮᴀɑ BВвЬΒᏴꓐʙ₿ CСсϹϲᏟꓚᴄ DԁԀᎠꓓᴅĐ EЕеЁΕΞᎬꓰᴇ FϜꓝꜰ GԌԍᏀꓖɢɡ HНнһΗᎻꓧʜհ I1lLІіӀӏΙιᏞꓲꓡɪʟı|
 		JЈјᎫꓙᴊ KКкΚκᏦꓗᴋ MМмΜᎷꓟᴍ NΝꓠɴո O0ОоΟοՕօꓳᴏ PРрΡρᏢꓑᴘ QԚԛ RᎡᏒꓣʀ SЅѕՏᏚᏕꓢꜱ TТтΤτᎢꓔᴛ₮
 		UՍսυꓴᴜ∪ VѴѵνᏙꓦᴠ WԜԝᎳꓪᴡ XХхΧχꓫ YУуҮΥγꓬʏ ZΖᏃꓜᴢ`) {

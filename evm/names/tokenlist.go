@@ -40,7 +40,7 @@ func embeddedTokens(chainID uint64) []listedToken {
 			f := strings.Split(strings.TrimSuffix(row, "\n"), "\t")
 			decimals, _ := strconv.ParseUint(f[1], 10, 8) // a test checks every row
 			tokens = append(tokens, listedToken{
-				Token:   Token{ChainID: chainID, Address: common.HexToAddress(f[0]), Decimals: uint8(decimals), Symbol: f[2], Name: f[3]},
+				ChainID: chainID, Address: common.HexToAddress(f[0]), Decimals: uint8(decimals), Symbol: f[2], Name: f[3],
 				aliases: f[4:],
 			})
 		}
@@ -84,10 +84,9 @@ func readTokenList(path string) ([]listedToken, error) {
 			return nil, fault.New(fault.InvalidConfig, listAdvice, "%s lacks decimals that are a whole number from 0 to 255: it has %s",
 				where, cmp.Or(text.Clean(string(t.Decimals), 20), "none"))
 		}
-		tokens = append(tokens, listedToken{Token: Token{
+		tokens = append(tokens, listedToken{
 			ChainID: chainID, Address: address, Decimals: uint8(decimals), Supplied: true, //nolint:gosec // checked above
-			Symbol: text.Clean(strings.TrimSpace(t.Symbol), maxSymbol), Name: text.Clean(strings.TrimSpace(t.Name), maxTokenName),
-		}})
+			Symbol: text.Clean(strings.TrimSpace(t.Symbol), maxSymbol), Name: text.Clean(strings.TrimSpace(t.Name), maxTokenName)})
 	}
 	return tokens, nil
 }

@@ -185,9 +185,9 @@ func (f *fixer) learn(root *fork.Frame) bool {
 		i := slices.IndexFunc(f.needs, func(n *need) bool { return n.permission == u.permission })
 		switch {
 		case i < 0 && u.refused:
-			f.needs = append(f.needs, &need{grant: grant{permission: u.permission, amount: u.pulled}})
+			f.needs = append(f.needs, &need{permission: u.permission, amount: u.pulled})
 		case i < 0 && u.pulled == nil && !anyRefused && unsuccessful(root):
-			f.needs = append(f.needs, &need{grant: grant{permission: u.permission, amount: u.largest()}, unsized: true})
+			f.needs = append(f.needs, &need{permission: u.permission, amount: u.largest(), unsized: true})
 		case i < 0 || u.pulled == nil || u.pulled.Cmp(f.needs[i].amount) == 0 && !f.needs[i].unsized:
 			continue
 		case !unsuccessful(root):

@@ -159,7 +159,7 @@ func (p *Preparer) buildCall(ctx context.Context, client *chain.Client, spec cal
 
 // simulate fills in the plan's Report, with gas limits, and its Chain.
 func (p *Preparer) simulate(ctx context.Context, plan *Plan) error {
-	return p.run(ctx, plan, simulate.Options{Options: fork.Options{EstimateGas: true}})
+	return p.run(ctx, plan, simulate.Options{EstimateGas: true})
 }
 
 func (p *Preparer) run(ctx context.Context, plan *Plan, opts simulate.Options) (err error) {

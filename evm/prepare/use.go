@@ -62,7 +62,7 @@ func useIn(frame *fork.Frame, sender common.Address) (*use, bool) {
 		return &use{permission{a[3].(common.Address), frame.From, true}, a[2].(*big.Int), refused}, true
 	}
 	if a := allowance.args(frame.Input); a != nil && a[0] == sender {
-		return &use{permission: permission{token: frame.To, spender: a[1].(common.Address)}}, true
+		return &use{token: frame.To, spender: a[1].(common.Address)}, true
 	}
 	return nil, false
 }

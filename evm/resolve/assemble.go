@@ -91,7 +91,7 @@ func (c *Contract) merge(l layer, entries []Entry, ceiling Confidence, adminOnly
 	for _, selector := range slices.SortedFunc(maps.Keys(l.serves), func(a, b [4]byte) int { return slices.Compare(a[:], b[:]) }) {
 		if _, listed := c.Function(selector); !listed {
 			c.note("The types of " + hexutil.Encode(selector[:]) + " are unknown: its facet's ABI lacks it.")
-			c.add(Entry{Entry: abi.Entry{Kind: abi.Function, ID: selector[:]}, Confidence: Inferred, Source: SourceBytecode, Guessed: true})
+			c.add(Entry{Kind: abi.Function, ID: selector[:], Confidence: Inferred, Source: SourceBytecode, Guessed: true})
 		}
 	}
 }

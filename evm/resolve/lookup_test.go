@@ -91,7 +91,7 @@ func TestCollisions(t *testing.T) {
 	first, second := collision()
 	unnamed := func(signature, types string) Entry {
 		id := selector(signature)
-		return Entry{Entry: abi.Entry{Kind: abi.Function, ID: id[:], Inputs: must.Get(abi.ParseTypes(types))}, Confidence: Inferred}
+		return Entry{Kind: abi.Function, ID: id[:], Inputs: must.Get(abi.ParseTypes(types)), Confidence: Inferred}
 	}
 	for _, c := range []struct {
 		entry Entry

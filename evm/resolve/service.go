@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"maps"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -158,9 +159,7 @@ func (s *service) get(ctx context.Context, base, path string, query url.Values, 
 		location = location.JoinPath(path)
 	}
 	all := location.Query()
-	for name, values := range query {
-		all[name] = values
-	}
+	maps.Copy(all, query)
 	location.RawQuery = all.Encode()
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, location.String(), nil)
 	if err != nil {

@@ -46,7 +46,7 @@ func TestAFeePaidInATokenIsNotShownInTheCoin(t *testing.T) {
 }
 
 func TestMonadChargesTheWholeLimit(t *testing.T) {
-	txs := []fork.Tx{{GasUsed: 1}, {GasUsed: 1, GasLimit: 20}, {GasUsed: 1, Message: fork.Message{Gas: 300}}}
+	txs := []fork.Tx{{GasUsed: 1}, {GasUsed: 1, GasLimit: 20}, {GasUsed: 1, Gas: 300}}
 	for id, want := range map[uint64]string{1: "3", 143: "321"} {
 		if got := predictFee(t.Context(), nil, chain.Chain{ID: id}, chain.Header{}, txs, common.Big1, 0); got.fee.Total != want {
 			t.Errorf("chain %d: got %+v", id, got.fee)

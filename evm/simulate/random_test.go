@@ -114,7 +114,7 @@ func TestRandomTransactionsEqualTheMinedOnes(t *testing.T) {
 	random, expected, reverts := trader{rand.New(rand.NewPCG(5, 500)), world}, balances(t, world), 0
 	for i := range 500 {
 		m := random.next()
-		report := must.Get(simulator.Run(t.Context(), client, []fork.Message{m}, simulate.Options{Options: fork.Options{EstimateGas: true}}))
+		report := must.Get(simulator.Run(t.Context(), client, []fork.Message{m}, simulate.Options{EstimateGas: true}))
 		m.Gas = cmp.Or(report.Trace.Txs[0].GasLimit, 2_000_000)
 		var receipt chain.Receipt
 		hash := world.Send(t, callArgs(m)).TransactionHash

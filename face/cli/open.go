@@ -15,7 +15,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/chaintool-go/chaintool"
-	"github.com/chaintool-go/chaintool/action"
 	"github.com/chaintool-go/chaintool/evm/prepare"
 	"github.com/chaintool-go/chaintool/fault"
 	"github.com/chaintool-go/chaintool/internal/pause"
@@ -74,7 +73,7 @@ func settled(status string) bool {
 }
 
 func statusOf(ctx context.Context, app *chaintool.App, link string) (status handoffStatus, err error) {
-	if status.body, err = action.Run[json.RawMessage](ctx, app.Kit, "tx_status", map[string]string{"handoff": link}); err == nil {
+	if status.body, err = app.Kit.Run[json.RawMessage](ctx, "tx_status", map[string]string{"handoff": link}); err == nil {
 		err = json.Unmarshal(status.body, &status)
 	}
 	return status, err
@@ -133,7 +132,7 @@ func (s *signing) serveUntilSigned(ctx context.Context, env *environment, link s
 
 // serveMessage stays up until it is stopped: a signature leaves no trace on a chain to wait for.
 func (s *signing) serveMessage(ctx context.Context, env *environment, link string) error {
-	if _, err := action.Run[json.RawMessage](ctx, env.app.Kit, "review_signature", map[string]string{"handoff": link}); err != nil {
+	if _, err := env.app.Kit.Run[json.RawMessage](ctx, "review_signature", map[string]string{"handoff": link}); err != nil {
 		return err
 	}
 	page, local, err := env.serveLink(link)

@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/chaintool-go/chaintool/action"
 	"github.com/chaintool-go/chaintool/fault"
 	"github.com/chaintool-go/chaintool/internal/text"
 	"github.com/chaintool-go/chaintool/provider/registry"
@@ -73,7 +72,7 @@ func runAndPrint[Out any](ctx context.Context, env *environment, name string, in
 		return err
 	}
 	ctx, done := showProgress(ctx, env.stderr, name)
-	out, err := action.Run[Out](ctx, app.Kit, name, input)
+	out, err := app.Kit.Run[Out](ctx, name, input)
 	if done(); err != nil {
 		return err
 	}

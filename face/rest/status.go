@@ -2,6 +2,7 @@ package rest
 
 import (
 	"net/http"
+	"slices"
 
 	"github.com/chaintool-go/chaintool/face/internal/reply"
 	"github.com/chaintool-go/chaintool/fault"
@@ -31,10 +32,8 @@ var statuses = []struct {
 
 func statusOf(code fault.Code) int {
 	for _, row := range statuses {
-		for _, c := range row.codes {
-			if c == code {
-				return row.status
-			}
+		if slices.Contains(row.codes, code) {
+			return row.status
 		}
 	}
 	return http.StatusInternalServerError

@@ -23,7 +23,7 @@ func (s *Server) unfurl(kit *action.Kit) func(ctx context.Context, chain, addres
 		if s.takeToken(ctx, http.Header{}, clientOf(ctx)) != nil {
 			return "", ""
 		}
-		c, err := action.Run[contract](ctx, kit, "resolve_abi", map[string]string{"chain": chain, "address": address})
+		c, err := kit.Run[contract](ctx, "resolve_abi", map[string]string{"chain": chain, "address": address})
 		if err != nil {
 			return "", ""
 		}

@@ -141,7 +141,7 @@ func (w *World) Holds(want any, to common.Address, signature string, args ...any
 // Run calls an action that must not fail.
 func Run[Out any](w *World, name string, in In) Out {
 	w.t.Helper()
-	out, err := action.Run[Out](w.t.Context(), w.App.Kit, name, in)
+	out, err := w.App.Kit.Run[Out](w.t.Context(), name, in)
 	if err != nil {
 		w.t.Fatalf("%s: %v", name, err)
 	}
@@ -190,7 +190,7 @@ func (w *World) Fails(code fault.Code, part, name string, in In) {
 	if a, _ := w.App.Kit.Find(name); a.Effect == action.Signs {
 		in = w.keyed(in)
 	}
-	if out, err := action.Run[any](w.t.Context(), w.App.Kit, name, in); !fault.Is(err, code) || !strings.Contains(err.Error(), part) {
+	if out, err := w.App.Kit.Run[any](w.t.Context(), name, in); !fault.Is(err, code) || !strings.Contains(err.Error(), part) {
 		w.t.Errorf("%s %v: want %s with %q, got %v %s", name, in, code, part, err, Dump(out))
 	}
 }

@@ -121,8 +121,7 @@ func Transact(ctx context.Context, db *sql.DB, work func(*sql.Tx) error) error {
 
 // sqliteCode returns the primary result code in err, or 0 if err is not SQLite's.
 func sqliteCode(err error) int {
-	var e *sqlite.Error
-	if errors.As(err, &e) {
+	if e, ok := errors.AsType[*sqlite.Error](err); ok {
 		return e.Code() & 0xff
 	}
 	return 0

@@ -18,7 +18,7 @@ func analyze(t *testing.T, input any) (*bytecode.Output, error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return action.Run[*bytecode.Output](t.Context(), kit, "analyze_bytecode", input)
+	return kit.Run[*bytecode.Output](t.Context(), "analyze_bytecode", input)
 }
 
 func TestExample(t *testing.T) {

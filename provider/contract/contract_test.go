@@ -26,7 +26,7 @@ func newKit(t *testing.T, url string, opts resolve.Options) *action.Kit {
 
 func run[Out any](t *testing.T, kit *action.Kit, name string, in input) Out {
 	t.Helper()
-	out, err := action.Run[Out](t.Context(), kit, name, in)
+	out, err := kit.Run[Out](t.Context(), name, in)
 	if err != nil {
 		t.Fatalf("%s %v: %v", name, in, err)
 	}

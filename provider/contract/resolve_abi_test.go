@@ -158,7 +158,7 @@ func TestBadInput(t *testing.T) {
 		{"read_contract", input{"address": account, "fn": "f()", "block": "soon"}, fault.InvalidInput},
 		{"read_contract", input{"address": account, "fn": "f()", "offset": -1}, fault.InvalidInput},
 	} {
-		if _, err := action.Run[any](t.Context(), kit, c.action, c.in); !fault.Is(err, c.want) {
+		if _, err := kit.Run[any](t.Context(), c.action, c.in); !fault.Is(err, c.want) {
 			t.Errorf("%s %v: got %v, want %s", c.action, c.in, err, c.want)
 		}
 	}

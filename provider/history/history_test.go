@@ -67,7 +67,7 @@ func newKit(t *testing.T, opts vault.Options) *action.Kit {
 
 func recall(ctx context.Context, t *testing.T, kit *action.Kit, input fields) *history.RecallOutput {
 	t.Helper()
-	out, err := action.Run[*history.RecallOutput](ctx, kit, "recall_history", input)
+	out, err := kit.Run[*history.RecallOutput](ctx, "recall_history", input)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -77,8 +77,8 @@ func recall(ctx context.Context, t *testing.T, kit *action.Kit, input fields) *h
 func TestWritesAreRecordedUnasked(t *testing.T) {
 	kit, ctx := newKit(t, vault.Options{}), t.Context()
 	for _, fn := range []string{"denied", "malformed", "reverts", "sent", "transfer"} {
-		_, _ = action.Run[any](ctx, kit, "write", write{Fn: fn, Args: []string{"bob.eth"}, Amount: "1 USDC", Detail: "full"})
-		_, _ = action.Run[any](ctx, kit, "read", write{Fn: fn})
+		_, _ = kit.Run[any](ctx, "write", write{Fn: fn, Args: []string{"bob.eth"}, Amount: "1 USDC", Detail: "full"})
+		_, _ = kit.Run[any](ctx, "read", write{Fn: fn})
 	}
 	records := recall(ctx, t, kit, nil).Records
 	var outcomes []string
@@ -103,7 +103,7 @@ func TestWritesAreRecordedUnasked(t *testing.T) {
 			t.Errorf("%v finds %d, want %d", *input, got, want)
 		}
 	}
-	if _, err := action.Run[any](ctx, kit, "recall_history", fields{"since": "last week"}); !fault.Is(err, fault.InvalidInput) {
+	if _, err := kit.Run[any](ctx, "recall_history", fields{"since": "last week"}); !fault.Is(err, fault.InvalidInput) {
 		t.Errorf("a bad time: %v", err)
 	}
 }
@@ -111,7 +111,7 @@ func TestWritesAreRecordedUnasked(t *testing.T) {
 func TestHugeCallIsRecordedCut(t *testing.T) {
 	kit := newKit(t, vault.Options{})
 	huge := strings.Repeat("\U000e0001<", 50_000)
-	if _, err := action.Run[any](t.Context(), kit, "write", write{Fn: huge, Args: []string{huge, huge}}); err != nil {
+	if _, err := kit.Run[any](t.Context(), "write", write{Fn: huge, Args: []string{huge, huge}}); err != nil {
 		t.Fatal(err)
 	}
 	if got := recall(t.Context(), t, kit, nil); got.Total != 1 || len(got.Omitted) != 1 {
@@ -123,7 +123,7 @@ func TestNotesAreBoundedAndWholeByID(t *testing.T) {
 	kit, ctx := newKit(t, vault.Options{}), t.Context()
 	long := "line\n" + strings.Repeat("é", 5000)
 	for range 3 {
-		if _, err := action.Run[any](ctx, kit, "remember", fields{"note": long + "\u202e"}); err != nil {
+		if _, err := kit.Run[any](ctx, "remember", fields{"note": long + "\u202e"}); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -134,7 +134,7 @@ func TestNotesAreBoundedAndWholeByID(t *testing.T) {
 	if got := recall(ctx, t, kit, fields{"id": list.Records[0].ID}).Records[0].Note; got != long+`\u{202e}` {
 		t.Errorf("by id: %d bytes", len(got))
 	}
-	if _, err := action.Run[any](ctx, kit, "remember", fields{"note": strings.Repeat(long, 4)}); !fault.Is(err, fault.LimitExceeded) {
+	if _, err := kit.Run[any](ctx, "remember", fields{"note": strings.Repeat(long, 4)}); !fault.Is(err, fault.LimitExceeded) {
 		t.Errorf("an overlong note: %v", err)
 	}
 }
@@ -144,7 +144,7 @@ func TestServerCallers(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "history.db")
 	for _, shared := range []bool{false, true} {
 		kit := newKit(t, vault.Options{Path: path, Shared: shared})
-		if _, err := action.Run[any](alice, kit, "write", write{}); err != nil {
+		if _, err := kit.Run[any](alice, "write", write{}); err != nil {
 			t.Fatal(err)
 		}
 		if _, err := os.Stat(path); (err == nil) != shared {
@@ -162,10 +162,10 @@ func TestBrokenFileFailsNoCall(t *testing.T) {
 		t.Fatal(err)
 	}
 	kit := newKit(t, vault.Options{Path: path})
-	if _, err := action.Run[any](t.Context(), kit, "write", write{}); err != nil {
+	if _, err := kit.Run[any](t.Context(), "write", write{}); err != nil {
 		t.Error(err)
 	}
-	if _, err := action.Run[any](t.Context(), kit, "remember", fields{"note": "lost"}); !fault.Is(err, fault.InvalidConfig) {
+	if _, err := kit.Run[any](t.Context(), "remember", fields{"note": "lost"}); !fault.Is(err, fault.InvalidConfig) {
 		t.Errorf("a note that was not stored: %v", err)
 	}
 }

@@ -32,20 +32,20 @@ func TestHistoryLearnsThatALinkWasSigned(t *testing.T) {
 		Handoff    struct{ URL string }
 	}
 	deposit := fields{"address": chain.PiggyBank, "fn": "deposit", "args": []int{5}}
-	deposit["before"] = must.Get(action.Run[reply](ctx, app.Kit, "prepare_tx", deposit)).Fix.Before
-	prepared := must.Get(action.Run[reply](ctx, app.Kit, "prepare_tx", deposit))
+	deposit["before"] = must.Get(app.Kit.Run[reply](ctx, "prepare_tx", deposit)).Fix.Before
+	prepared := must.Get(app.Kit.Run[reply](ctx, "prepare_tx", deposit))
 
 	// The signing page asks, as nobody, about each step.
 	signAndAsk := func(tx demo.Transaction) string {
 		hash := must.Get(chain.Send(ctx, tx)).TxHash.Hex()
-		must.Get(action.Run[any](action.WithCaller(ctx, action.Anonymous), app.Kit, "tx_status", fields{"handoff": prepared.Handoff.URL, "hash": hash, "wait": 30}))
+		must.Get(app.Kit.Run[any](action.WithCaller(ctx, action.Anonymous), "tx_status", fields{"handoff": prepared.Handoff.URL, "hash": hash, "wait": 30}))
 		return hash
 	}
 	if signAndAsk(prepared.Before[0]); outcomes() != "prepared refused" {
 		t.Errorf("after the approval: %s", outcomes())
 	}
 	hash := signAndAsk(prepared.UnsignedTx)
-	must.Get(action.Run[any](ctx, app.Kit, "tx_status", fields{"hash": hash}))
+	must.Get(app.Kit.Run[any](ctx, "tx_status", fields{"hash": hash}))
 	if outcomes() != "mined"+hash+" prepared refused" {
 		t.Errorf("after the deposit: %s", outcomes())
 	}
@@ -70,7 +70,7 @@ func TestAContractIsFoundByItsSymbol(t *testing.T) {
 		t.Errorf("by address, with no chain: %+v", out)
 	}
 	for _, input := range []fields{{"contract": "USDC"}, {"contract": "no such token", "contractChain": "base"}, {"contract": "0x12"}} {
-		if _, err := action.Run[any](ctx, app.Kit, "recall_history", input); err == nil || !strings.HasPrefix(fault.From(err).Message, "contract") {
+		if _, err := app.Kit.Run[any](ctx, "recall_history", input); err == nil || !strings.HasPrefix(fault.From(err).Message, "contract") {
 			t.Errorf("%v gave %v", input, err)
 		}
 	}

@@ -12,7 +12,6 @@ import (
 	"github.com/ethereum/go-ethereum/common/hexutil"
 	"github.com/ethereum/go-ethereum/crypto"
 
-	"github.com/chaintool-go/chaintool/action"
 	"github.com/chaintool-go/chaintool/evm/explain"
 	"github.com/chaintool-go/chaintool/evm/inspect"
 	"github.com/chaintool-go/chaintool/fault"
@@ -77,7 +76,7 @@ func TestWithoutAChain(t *testing.T) {
 		}
 	}
 	for _, in := range []input{{}, {"to": stranger.Hex()}, {"calldata": "0x1", "to": stranger.Hex()}, {"calldata": "0x", "rawTx": "0x02"}, {"rawTx": "0x02c0"}, {"typedData": "[]"}} {
-		if _, err := action.Run[*inspect.Explanation](t.Context(), kit, "explain_request", in); !fault.Is(err, fault.InvalidInput) {
+		if _, err := kit.Run[*inspect.Explanation](t.Context(), "explain_request", in); !fault.Is(err, fault.InvalidInput) {
 			t.Errorf("%v: %v", in, err)
 		}
 	}

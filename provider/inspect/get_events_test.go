@@ -76,7 +76,7 @@ func allEvents(t *testing.T, kit *action.Kit, in input) (events []inspect.Event,
 	t.Helper()
 	in = maps.Clone(in)
 	for range 100 {
-		page, err := action.Run[*inspect.Page](t.Context(), kit, "get_events", in)
+		page, err := kit.Run[*inspect.Page](t.Context(), "get_events", in)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -139,7 +139,7 @@ func TestEventsEqualTheNodesLogs(t *testing.T) {
 		t.Errorf("%+v", events)
 	}
 
-	cursor := must.Get(action.Run[*inspect.Page](t.Context(), kit, "get_events", input{"address": usd.Hex(), "limit": 1})).Cursor
+	cursor := must.Get(kit.Run[*inspect.Page](t.Context(), "get_events", input{"address": usd.Hex(), "limit": 1})).Cursor
 	for want, in := range map[string]input{
 		"Transfer":                 {"event": "Tranfser"},
 		"not an indexed parameter": {"event": "Transfer", "args": []string{"value=1"}},
@@ -152,7 +152,7 @@ func TestEventsEqualTheNodesLogs(t *testing.T) {
 		if in["address"] == nil {
 			in["address"] = usd.Hex()
 		}
-		if _, err := action.Run[*inspect.Page](t.Context(), kit, "get_events", in); err == nil || fault.Is(err, fault.Internal) || !strings.Contains(err.Error(), want) {
+		if _, err := kit.Run[*inspect.Page](t.Context(), "get_events", in); err == nil || fault.Is(err, fault.Internal) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%v: %v", in, err)
 		}
 	}

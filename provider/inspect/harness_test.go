@@ -101,7 +101,7 @@ type answer struct {
 
 func ask(t *testing.T, kit *action.Kit, in input) answer {
 	t.Helper()
-	out, err := action.Run[*inspect.Explanation](t.Context(), kit, "explain_request", in)
+	out, err := kit.Run[*inspect.Explanation](t.Context(), "explain_request", in)
 	if err != nil {
 		t.Fatal(err)
 	}

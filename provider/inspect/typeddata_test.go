@@ -11,7 +11,6 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
 
-	"github.com/chaintool-go/chaintool/action"
 	"github.com/chaintool-go/chaintool/evm/explain"
 	"github.com/chaintool-go/chaintool/evm/inspect"
 	"github.com/chaintool-go/chaintool/fault"
@@ -123,7 +122,7 @@ func TestPermitsAreReadWithNoNode(t *testing.T) {
 	defer down.Close()
 	kit := newKit(t, down.URL)
 	ask(t, kit, input{"typedData": usdc}).wantAlarms(explain.RiskUnlimitedApproval, inspect.RiskUnchecked)
-	if _, err := action.Run[*inspect.Explanation](t.Context(), kit, "explain_request", calling(alice, stranger, encode(transfer, alice, 1))); !fault.Is(err, fault.NodeUnavailable) {
+	if _, err := kit.Run[*inspect.Explanation](t.Context(), "explain_request", calling(alice, stranger, encode(transfer, alice, 1))); !fault.Is(err, fault.NodeUnavailable) {
 		t.Errorf("a call cannot be judged with its node down: %v", err)
 	}
 }

@@ -53,7 +53,7 @@ func TestResolveName(t *testing.T) {
 	kit := newKit(t, chain.Chain{ID: 1, RPC: []string{node.URL}})
 	want := NameOutput{Name: "vitalik.eth", Address: owner.Hex(), ChainID: 1, Source: "ens", CoinType: 60}
 	for _, in := range []NameInput{{Name: "Vitalik.eth"}, {Name: "vitalik.eth", Chain: "ethereum"}, {Address: owner.Hex()}, {Name: owner.Hex()}} {
-		if got, err := action.Run[NameOutput](t.Context(), kit, "resolve_name", in); err != nil || got != want {
+		if got, err := kit.Run[NameOutput](t.Context(), "resolve_name", in); err != nil || got != want {
 			t.Errorf("%v: got %v, %v", in, got, err)
 		}
 	}
@@ -62,7 +62,7 @@ func TestResolveName(t *testing.T) {
 		{Name: "a_b.eth"}: fault.InvalidInput, {Name: "a.eth", Chain: "nowhere"}: fault.UnknownChain,
 		{Name: "vitalik.eth", Chain: "base"}: fault.NotFound,
 	} {
-		if _, err := action.Run[NameOutput](t.Context(), kit, "resolve_name", in); !fault.Is(err, code) {
+		if _, err := kit.Run[NameOutput](t.Context(), "resolve_name", in); !fault.Is(err, code) {
 			t.Errorf("%v: got %v, want %s", in, err, code)
 		}
 	}
@@ -72,7 +72,7 @@ func TestFindToken(t *testing.T) {
 	kit := newKit(t)
 	want := TokenOutput{"0x833589fCD6eDb6E08f4c7C32D4f71b54bdA02913", "USDC", "USD Coin", 6, 8453, "embedded"}
 	for _, query := range []string{"usdc", "USD Coin", strings.ToLower(want.Address)} {
-		if got, err := action.Run[TokenOutput](t.Context(), kit, "find_token", TokenInput{"base", query}); err != nil || got != want {
+		if got, err := kit.Run[TokenOutput](t.Context(), "find_token", TokenInput{"base", query}); err != nil || got != want {
 			t.Errorf("%s: got %v, %v", query, got, err)
 		}
 	}
@@ -80,7 +80,7 @@ func TestFindToken(t *testing.T) {
 		{"base", "ETH"}: "native coin", {"base", testchain.Accounts[0].Hex()}: "no token list",
 		{"ethereum", "KNC"}: "AMBIGUOUS", {"", "USDC"}: "no chain", {"base", " "}: "empty",
 	} {
-		if _, err := action.Run[TokenOutput](t.Context(), kit, "find_token", in); err == nil || !strings.Contains(err.Error(), part) {
+		if _, err := kit.Run[TokenOutput](t.Context(), "find_token", in); err == nil || !strings.Contains(err.Error(), part) {
 			t.Errorf("%v: got %v, want %q", in, err, part)
 		}
 	}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
-	"github.com/chaintool-go/chaintool/action"
 	"github.com/chaintool-go/chaintool/evm/prepare"
 	"github.com/chaintool-go/chaintool/fault"
 )
@@ -34,7 +33,7 @@ func TestAShortReplyGivesLongCalldataOnce(t *testing.T) {
 	}
 
 	huge := input{"address": w.usd6, "calldata": "0x" + strings.Repeat("00", prepare.MaxCalldata+1)}
-	if _, err := action.Run[any](t.Context(), w.app.Kit, "prepare_tx", huge); !fault.Is(err, fault.LimitExceeded) {
+	if _, err := w.app.Kit.Run[any](t.Context(), "prepare_tx", huge); !fault.Is(err, fault.LimitExceeded) {
 		t.Errorf("got %v", err)
 	}
 }

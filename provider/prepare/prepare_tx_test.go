@@ -10,7 +10,6 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
 
-	"github.com/chaintool-go/chaintool/action"
 	"github.com/chaintool-go/chaintool/evm/prepare"
 	"github.com/chaintool-go/chaintool/fault"
 	"github.com/chaintool-go/chaintool/internal/testchain"
@@ -102,7 +101,7 @@ func TestIncompleteRequestsAreErrors(t *testing.T) {
 		"listed twice":    with(w.transfer("1"), "expect", input{"spendAtMost": amounts(w.usd6, "1", w.usd6, "2")}),
 		"spendAtMost[0]:": with(w.transfer("1"), "expect", input{"spendAtMost": amounts(w.usd6, "1 ETH")}),
 	} {
-		if _, err := action.Run[any](t.Context(), w.app.Kit, "prepare_tx", in); err == nil || !strings.Contains(fault.From(err).Message, want) {
+		if _, err := w.app.Kit.Run[any](t.Context(), "prepare_tx", in); err == nil || !strings.Contains(fault.From(err).Message, want) {
 			t.Errorf("want %q, got %v", want, err)
 		}
 	}

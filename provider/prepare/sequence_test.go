@@ -7,7 +7,6 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
-	"github.com/chaintool-go/chaintool/action"
 	"github.com/chaintool-go/chaintool/evm/prepare"
 	"github.com/chaintool-go/chaintool/fault"
 )
@@ -79,7 +78,7 @@ func TestTheStagesOfASequenceHaveALimit(t *testing.T) {
 	burner := common.Address{0xbb}
 	w.Call(t, nil, "anvil_setCode", burner, "0x6000621000005200") // a word stored at 1 MiB takes 2 million gas
 	in := sequence(slices.Repeat([]input{{"to": burner, "calldata": "0x01"}}, prepare.MaxCalls)...)
-	if _, err := action.Run[any](t.Context(), w.app.Kit, "prepare_tx", in); !fault.Is(err, fault.LimitExceeded) {
+	if _, err := w.app.Kit.Run[any](t.Context(), "prepare_tx", in); !fault.Is(err, fault.LimitExceeded) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/chaintool-go/chaintool"
-	"github.com/chaintool-go/chaintool/action"
 	"github.com/chaintool-go/chaintool/evm/abi"
 	"github.com/chaintool-go/chaintool/evm/explain"
 	"github.com/chaintool-go/chaintool/evm/prepare"
@@ -48,7 +47,7 @@ func (w *world) newApp() *chaintool.App {
 
 func run[Out any](w *world, name string, in input) Out {
 	w.t.Helper()
-	out, err := action.Run[Out](w.t.Context(), w.app.Kit, name, in)
+	out, err := w.app.Kit.Run[Out](w.t.Context(), name, in)
 	if err != nil {
 		w.t.Fatalf("%s: %v", name, err)
 	}

@@ -24,9 +24,9 @@ type Options struct {
 
 // New returns the provider "pyth". It works with a wallet of any family.
 func New(opts Options) action.Provider {
-	h := hermes{key: opts.APIKey, Service: webapi.Service{
-		Name: "Pyth", Setting: "CHAINTOOL_PYTH_URL", URL: opts.URL, Default: "https://hermes.pyth.network", Offline: opts.Offline,
-	}}
+	h := hermes{
+		key: opts.APIKey, Name: "Pyth", Setting: "CHAINTOOL_PYTH_URL", URL: opts.URL, Default: "https://hermes.pyth.network", Offline: opts.Offline,
+	}
 	return action.Provider{Name: "pyth", Description: "Prices from Pyth.", Actions: []*action.Action{fetchPriceFeed(h), fetchPrice(h)}, OptIn: true}
 }
 

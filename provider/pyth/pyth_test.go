@@ -63,12 +63,12 @@ func TestFeeds(t *testing.T) {
 	for want, input := range map[string]in{
 		eth: {"tokenSymbol": "eth"}, "2": {"tokenSymbol": "ETH", "quoteCurrency": "btc"}, "4": {"tokenSymbol": "ON", "assetType": "equity"},
 	} {
-		if got, err := action.Run[*pyth.Feed](t.Context(), kit, "pyth_fetch_price_feed", input); err != nil || got.PriceFeedID != want {
+		if got, err := kit.Run[*pyth.Feed](t.Context(), "pyth_fetch_price_feed", input); err != nil || got.PriceFeedID != want {
 			t.Errorf("%v: %+v, %v", input, got, err)
 		}
 	}
 	for code, input := range map[fault.Code]in{fault.NotFound: {"tokenSymbol": "ET"}, fault.InvalidInput: {"tokenSymbol": "ETH", "assetType": "bond"}} {
-		if _, err := action.Run[any](t.Context(), kit, "pyth_fetch_price_feed", input); !fault.Is(err, code) {
+		if _, err := kit.Run[any](t.Context(), "pyth_fetch_price_feed", input); !fault.Is(err, code) {
 			t.Errorf("%v: %v", input, err)
 		}
 	}
@@ -83,7 +83,7 @@ func TestPricesAreExact(t *testing.T) {
 		`"price":"1","expo":0,"publish_time":4102444800`: {Price: "1", PublishTime: time.Unix(4102444800, 0).UTC().Format(time.RFC3339)},
 	} {
 		want.PriceFeedID = eth
-		got, err := action.Run[pyth.Price](t.Context(), hermes(t, key, 200, update(eth, price)), "pyth_fetch_price", in{"priceFeedID": "0x" + strings.ToUpper(eth)})
+		got, err := hermes(t, key, 200, update(eth, price)).Run[pyth.Price](t.Context(), "pyth_fetch_price", in{"priceFeedID": "0x" + strings.ToUpper(eth)})
 		if got != want {
 			t.Errorf("%s: %+v, %v", price, got, err)
 		}
@@ -106,7 +106,7 @@ func TestFailures(t *testing.T) {
 		{hermes(t, key, 200, ""), strings.Repeat("0", 64), "NOT_FOUND"},
 		{hermes(t, key, 200, ""), "ETH", "INVALID_INPUT"},
 	} {
-		_, err := action.Run[any](t.Context(), c.kit, "pyth_fetch_price", in{"priceFeedID": c.id})
+		_, err := c.kit.Run[any](t.Context(), "pyth_fetch_price", in{"priceFeedID": c.id})
 		if err == nil || !strings.HasPrefix(err.Error(), c.want) || strings.Contains(err.Error(), key) {
 			t.Errorf("want %s, got %v", c.want, err)
 		}

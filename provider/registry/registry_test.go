@@ -85,7 +85,7 @@ func (w *world) send(tx prepare.UnsignedTx) testchain.Receipt {
 
 func run[Out any](w *world, name string, input fields) *Out {
 	w.t.Helper()
-	out, err := action.Run[*Out](w.t.Context(), w.kit, name, input)
+	out, err := w.kit.Run[*Out](w.t.Context(), name, input)
 	if err != nil {
 		w.t.Fatalf("%s %v: %v", name, input, err)
 	}
@@ -94,7 +94,7 @@ func run[Out any](w *world, name string, input fields) *Out {
 
 func (w *world) refuses(name string, input fields, code fault.Code) {
 	w.t.Helper()
-	if _, err := action.Run[any](w.t.Context(), w.kit, name, input); !fault.Is(err, code) {
+	if _, err := w.kit.Run[any](w.t.Context(), name, input); !fault.Is(err, code) {
 		w.t.Errorf("%s %v: %v, want %s", name, input, err, code)
 	}
 }

@@ -29,7 +29,7 @@ func open(t *testing.T, cfg chaintool.Config) *action.Kit {
 
 func run[Out any](t *testing.T, kit *action.Kit, name string, in input) Out {
 	t.Helper()
-	out, err := action.Run[Out](t.Context(), kit, name, in)
+	out, err := kit.Run[Out](t.Context(), name, in)
 	if err != nil {
 		t.Fatalf("%s: %v", name, err)
 	}
@@ -38,7 +38,7 @@ func run[Out any](t *testing.T, kit *action.Kit, name string, in input) Out {
 
 func refuses(t *testing.T, kit *action.Kit, name string, in input, code fault.Code) {
 	t.Helper()
-	if _, err := action.Run[any](t.Context(), kit, name, in); !fault.Is(err, code) {
+	if _, err := kit.Run[any](t.Context(), name, in); !fault.Is(err, code) {
 		t.Errorf("%s gave %v, want %s", name, err, code)
 	}
 }

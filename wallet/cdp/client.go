@@ -34,9 +34,9 @@ func newClient(opts Options) (*client, error) {
 		return nil, misconfigured("CDP_API_KEY_ID and CDP_API_KEY_SECRET are not both set")
 	}
 	opts.KeySecret = keyForSDK(opts.KeySecret)
-	return &client{opts: opts, Service: webapi.Service{
-		Name: "CDP", Setting: "CHAINTOOL_CDP_URL", URL: opts.URL, Default: "https://api.cdp.coinbase.com/platform", Offline: opts.Offline,
-	}}, nil
+	return &client{
+		opts: opts, Name: "CDP", Setting: "CHAINTOOL_CDP_URL", URL: opts.URL, Default: "https://api.cdp.coinbase.com/platform", Offline: opts.Offline,
+	}, nil
 }
 
 func misconfigured(format string, args ...any) error {

@@ -43,7 +43,7 @@ func TestAKitOverTheWallet(t *testing.T) {
 			t.Errorf("%s is offered", tool.Name)
 		}
 	}
-	out, err := action.Run[wallet.Transferred](t.Context(), kit, "wallet_native_transfer", map[string]string{"to": w.bob, "value": "0.5 SOL", "idempotencyKey": "a"})
+	out, err := kit.Run[wallet.Transferred](t.Context(), "wallet_native_transfer", map[string]string{"to": w.bob, "value": "0.5 SOL", "idempotencyKey": "a"})
 	if err != nil || out.Status != "mined" {
 		t.Fatalf("%+v, %v", out, err)
 	}

@@ -53,8 +53,8 @@ func (s *solidity) typeNamed(in scope, name string, depth int) (abi.Param, bool)
 	if params, err := abi.ParseTypes(name); err == nil && len(params) == 1 {
 		return params[0], true
 	}
-	if dot := strings.LastIndexByte(name, '.'); dot >= 0 {
-		in.contract, name = name[:dot], name[dot+1:]
+	if contract, member, found := strings.CutLast(name, "."); found {
+		in.contract, name = contract, member
 	}
 	d, ok := s.nearest(in, name)
 	switch {

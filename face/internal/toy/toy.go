@@ -90,7 +90,7 @@ func nested(ctx context.Context, in Echo) (Echo, error) {
 		return in, nil
 	}
 	in.Seconds--
-	return action.Run[Echo](ctx, action.KitFrom(ctx), "nested", in)
+	return action.KitFrom(ctx).Run[Echo](ctx, "nested", in)
 }
 
 // load adds an echo that is named by Text.

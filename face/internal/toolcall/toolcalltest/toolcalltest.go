@@ -27,7 +27,7 @@ func Conversation() []Exchange {
 		call("ecco", `{}`, "Did you mean echo"),
 		call("fail", `{}`, `{"error":{"code":"INTERNAL"`),
 		call("pay_more", `{}`, `{"error":{"code":"FORBIDDEN"`),
-		{Step: scripted.Step{Text: "done"}},
+		{Text: "done"},
 	}
 }
 
