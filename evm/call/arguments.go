@@ -18,9 +18,17 @@ import (
 // protocol. A shorter one, like withdraw(address,uint256), means different things in different contracts.
 const distinctiveArity = 4
 
-// arguments reads args. If any has a unit it reads them twice, since the addresses among them say
-// which token an amount counts.
+// arguments reads args. Except in a transfer or approval, it reads them twice if any has a unit,
+// since the addresses among them say which token an amount counts.
 func (s *session) arguments(to common.Address, function resolve.Entry, args []string) ([]any, []abi.Conversion, error) {
+	if isTokenMovement(function.Entry) {
+		return abi.ParseArgs(function.Inputs, args, abi.Env{
+			Address: func(_ abi.Param, input string) (common.Address, error) { return s.lookUp(input, false) },
+			Unit: func(_ abi.Param, symbol string) (abi.Unit, error) {
+				return s.unit(to, claim{holder: calledToken, strict: true}, symbol)
+			},
+		})
+	}
 	described := sync.OnceValues(func() (resolve.Entry, error) { return s.withParameterNames(to, function) })
 	var amounts []*big.Int
 	env := abi.Env{Amount: func(abi.Param, string) (*big.Int, error) {
@@ -60,7 +68,7 @@ func (s *session) arguments(to common.Address, function resolve.Entry, args []st
 // withParameterNames gives a bare signature the parameter names that the contract's ABI has for
 // it or, as a guess, those in the embedded table.
 func (s *session) withParameterNames(to common.Address, function resolve.Entry) (resolve.Entry, error) {
-	if function.Source != SourceSignature || !unnamed(function.Inputs) || isTokenMovement(function.Entry) {
+	if function.Source != SourceSignature || !unnamed(function.Inputs) {
 		return function, nil
 	}
 	contract, err := s.contract(to)
@@ -83,9 +91,6 @@ func (s *session) withParameterNames(to common.Address, function resolve.Entry) 
 // trustsNames reports whether p's name can be relied on to tell a token from a recipient. The
 // parameter names of a recovered function are only those that other contracts gave it.
 func (s *session) trustsNames(function resolve.Entry, p abi.Param) bool {
-	if isTokenMovement(function.Entry) {
-		return false
-	}
 	declared := !function.Guessed && function.Confidence != resolve.Matched
 	return declared || s.reading || isPath(p.Name) || arity(function.Inputs) >= distinctiveArity
 }

@@ -78,14 +78,6 @@ func holderBySignature(e abi.Entry) holder {
 // claimsOf says for each number among values which asset it counts, where the function shows that.
 func claimsOf(e abi.Entry, values []any) map[*big.Int]claim {
 	claims := map[*big.Int]claim{}
-	if isTokenMovement(e) {
-		for _, value := range values {
-			if n, ok := value.(*big.Int); ok {
-				claims[n] = claim{holder: calledToken, strict: true}
-			}
-		}
-		return claims
-	}
 	whole, name := claim{holder: holderBySignature(e)}, words(e.Name)
 	moves := slices.ContainsFunc(name, func(w string) bool { return slices.Contains([]string{"transfer", "approve", "permit", "allowance"}, w) })
 	// Uniswap V3 writes the path of an exact-output swap backwards.

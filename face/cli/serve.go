@@ -22,7 +22,7 @@ import (
 const (
 	maxKeysFile = 1 << 20
 	// heapFloor spaces out garbage collections, which on a small heap take a fifth of a busy server's time.
-	heapFloor = 24 << 20
+	heapFloor = 48 << 20
 )
 
 func serveCommand(env *environment) *cobra.Command {
