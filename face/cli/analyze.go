@@ -21,7 +21,7 @@ const maxArtifactBytes = 32 << 20
 // memoryFor is the runtime's memory limit for inputs up to a size. With the pages of the program, it
 // keeps the process within the promised peak. Only an artifact, which is larger than any code, gets more.
 func memoryFor(inputBytes int) int64 {
-	return 17<<20 + 16*int64(max(0, inputBytes-3*bytecode.MaxSize))
+	return 21<<20 + 16*int64(max(0, inputBytes-3*bytecode.MaxSize))
 }
 
 func analyzeCommand(env *environment) *cobra.Command {
