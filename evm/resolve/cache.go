@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -64,6 +65,21 @@ func (r *Resolver) keepCode(ctx context.Context, hash common.Hash, code []byte) 
 	if known, _ := r.codes.ContainsOrAdd(hash, code); !known {
 		_ = r.cache.store.Set(ctx, cacheKey("code", hash), code, keepLong)
 	}
+}
+
+type hashedCode struct {
+	code []byte
+	hash common.Hash
+}
+
+// hashAt compares code with the last that was seen at an address, which is far quicker than hashing it.
+func (r *Resolver) hashAt(key contractKey, code []byte) common.Hash {
+	last, ok := r.hashes.Get(key)
+	if !ok || !bytes.Equal(last.code, code) {
+		last = hashedCode{bytes.Clone(code), crypto.Keccak256Hash(code)}
+		r.hashes.Add(key, last)
+	}
+	return last.hash
 }
 
 // shelfLife says how long a result in memory may be used again.

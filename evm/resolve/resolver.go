@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/ethereum/go-ethereum/common"
-	"github.com/ethereum/go-ethereum/crypto"
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/chaintool-go/chaintool/evm/chain"
@@ -59,6 +58,7 @@ type Resolver struct {
 	descriptions *lru.Cache[codeKey, *description]
 	recoveries   *lru.Cache[common.Hash, func() *recovery]
 	codes        *lru.Cache[common.Hash, []byte]
+	hashes       *lru.Cache[contractKey, hashedCode]
 	// learned counts newly verified code, each piece of which may make other results better.
 	learned atomic.Uint64
 
@@ -86,6 +86,7 @@ func New(opts Options) (*Resolver, error) {
 		signatures: signatureServices(opts),
 		readings:   newMemo[contractKey, *reading](), descriptions: newMemo[codeKey, *description](),
 		recoveries: newMemo[common.Hash, func() *recovery](), codes: newMemo[common.Hash, []byte](),
+		hashes: newMemo[contractKey, hashedCode](),
 	}, nil
 }
 
@@ -194,7 +195,7 @@ func (r *Resolver) Recall(ctx context.Context, client *chain.Client, address com
 func (r *Resolver) Code(ctx context.Context, chainID uint64, address common.Address, code []byte) *Contract {
 	ctx, cancel := context.WithTimeout(ctx, codePatience)
 	defer cancel()
-	return r.describe(ctx, codeKey{chainID, address, crypto.Keccak256Hash(code)}, code, effort{}).Contract
+	return r.describe(ctx, codeKey{chainID, address, r.hashAt(contractKey{chainID, address}, code)}, code, effort{}).Contract
 }
 
 func noContract(address common.Address, on chain.Chain, block chain.BlockRef) error {
