@@ -11,7 +11,6 @@ builds:
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
     flags: [-trimpath]
-    tags: [urfave_cli_no_docs]
     ldflags: ["-s -w -X github.com/chaintool-go/chaintool.Version={{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
 

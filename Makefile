@@ -1,10 +1,12 @@
 # Needs Go 1.27 and Node 26. Everything else is installed on first use.
 export CGO_ENABLED := 0
+# Most of a first run is compiling. Nothing here needs debug data, nor optimised code for two very
+# large SDKs that the binary does not link.
+export GOFLAGS := $(shell go env GOFLAGS) -gcflags=all=-dwarf=false \
+	$(foreach sdk,github.com/openai github.com/anthropics,'-gcflags=$(sdk)/...=-dwarf=false -N -l')
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 LDFLAGS := -s -w -X github.com/chaintool-go/chaintool.Version=$(VERSION)
-# go-ethereum's node links a flag library, whose Markdown renderer would be set up at every start.
-TAGS := urfave_cli_no_docs
 FUZZTIME ?= 30s
 NODE_DIRS := tools sdk web
 NODE_MODULES := $(NODE_DIRS:%=%/node_modules/.package-lock.json)
@@ -12,7 +14,7 @@ NODE_MODULES := $(NODE_DIRS:%=%/node_modules/.package-lock.json)
 .PHONY: build tools test lint race fuzz generate bench release clean
 
 build:
-	go build -tags $(TAGS) -ldflags '$(LDFLAGS)' -o bin/chaintool ./cmd/chaintool
+	go build -ldflags '$(LDFLAGS)' -o bin/chaintool ./cmd/chaintool
 
 %/node_modules/.package-lock.json: %/package-lock.json
 	cd $* && npm ci --ignore-scripts --legacy-peer-deps --no-audit --no-fund
@@ -21,14 +23,14 @@ tools: $(NODE_MODULES)
 	tools/install valkey-server chromium
 
 test: tools build
-	go test -tags $(TAGS) ./...
+	go test -vet=off ./...
 	cd sdk && npm run --silent build && npm run --silent check && npm test --silent
 	cd web && npm run --silent check && npm test --silent
 
 lint: $(NODE_MODULES)
 	tools/install golangci-lint
 	go vet ./...
-	.tools/bin/golangci-lint run
+	GOGC=300 .tools/bin/golangci-lint run
 	tools/node_modules/.bin/biome ci
 	cd sdk && npm run --silent typecheck && npm run --silent build
 	cd web && npm run --silent typecheck
