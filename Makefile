@@ -1,9 +1,9 @@
 # Needs Go 1.27 and Node 26. Everything else is installed on first use.
 export CGO_ENABLED := 0
-# Most of a first run is compiling. Nothing here needs debug data, nor optimised code for two very
-# large SDKs that the binary does not link.
-export GOFLAGS := $(shell go env GOFLAGS) -gcflags=all=-dwarf=false \
-	$(foreach sdk,github.com/openai github.com/anthropics,'-gcflags=$(sdk)/...=-dwarf=false -N -l')
+# Most of a first run is compiling. Nothing here needs debug data, nor optimised code for the
+# large libraries that the binary does not link.
+UNLINKED := github.com/openai github.com/anthropics github.com/cloudwego github.com/gagliardetto go.mongodb.org
+export GOFLAGS := $(shell go env GOFLAGS) -gcflags=all=-dwarf=false $(UNLINKED:%='-gcflags=%/...=-dwarf=false -N -l')
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 LDFLAGS := -s -w -X github.com/chaintool-go/chaintool.Version=$(VERSION)
@@ -22,7 +22,8 @@ build:
 tools: $(NODE_MODULES)
 	tools/install valkey-server chromium
 
-test: tools build
+test:
+	$(MAKE) -j4 build tools
 	go test -vet=off ./...
 	cd sdk && npm run --silent build && npm run --silent check && npm test --silent
 	cd web && npm run --silent check && npm test --silent
