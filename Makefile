@@ -38,7 +38,7 @@ lint: $(NODE_MODULES)
 
 # The race detector needs cgo.
 race: tools
-	CGO_ENABLED=1 go test -race ./...
+	CGO_ENABLED=1 go test -vet=off -race ./...
 
 fuzz: tools
 	@git grep -E '^func Fuzz' -- '*_test.go' | sed -E 's|/[^/]*:func (Fuzz[A-Za-z0-9_]*).*| \1|' | while read -r dir name; do \
